@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(clgauge VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "OpenCL benchmarks in which every figure is checked")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+option(CLGAUGE_TESTS "Build the tests" ON)
+option(CLGAUGE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes)
+if(CLGAUGE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_path(OPENCL_HPP_DIR CL/opencl.hpp REQUIRED)
+find_package(benchmark 1.7.1 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(cmake/kernels.cmake)
+clgauge_embed_kernels(clgauge_kernels kernels)
+
+add_subdirectory(support)
+add_subdirectory(bench)
+if(CLGAUGE_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,30 @@
+// Precedes every built-in kernel. The host defines ON_CPU as 0 or 1.
+
+#define PASTE_EXPANDED(a, b) a##b
+#define PASTE(a, b) PASTE_EXPANDED(a, b)
+
+// The host cuts long work into several launches of one-dimensional work-groups. A kernel declares
+// SLICED as its first parameter, and finds its place in the whole with GROUP_ID and GLOBAL_ID.
+// A global offset would do the same, but makes PoCL compile each kernel twice.
+#define SLICED const uint first_group
+#define GROUP_ID (first_group + (uint)get_group_id(0))
+#define LOCAL_ID ((uint)get_local_id(0))
+#define GROUP_SIZE ((uint)get_local_size(0))
+#define GLOBAL_ID ((size_t)GROUP_ID * get_local_size(0) + get_local_id(0))
+
+// Which of its group's GROUP_SIZE * count elements a work-item takes in step `step` of `count`:
+// a GPU wants neighbouring work-items on neighbouring elements, a CPU wants each on a run.
+#if ON_CPU
+#define SHARE(step, count) (LOCAL_ID * (count) + (step))
+#else
+#define SHARE(step, count) ((step)*GROUP_SIZE + LOCAL_ID)
+#endif
+
+// Declares a kernel that tries a feature; the body that follows reads in[4] and writes out[4].
+#define PROBE(name)                                          \
+  void name##_body(global const uint* in, global uint* out); \
+  kernel void name(global uint* memory) {                    \
+    name##_body(memory, memory + 4);                         \
+    memory[8] += 1;                                          \
+  }                                                          \
+  void name##_body(global const uint* in, global uint* out)

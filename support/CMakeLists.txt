@@ -1,0 +1,3 @@
+# One library a layer. Each links only layers listed before it.
+add_subdirectory(system)
+add_subdirectory(opencl)

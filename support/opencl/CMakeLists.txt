@@ -1,0 +1,11 @@
+add_library(clgauge_opencl STATIC
+  buffer.cpp
+  context.cpp
+  device.cpp
+  errors.cpp
+  features.cpp
+  memory_budget.cpp
+  programs.cpp
+)
+target_include_directories(clgauge_opencl SYSTEM PUBLIC ${OPENCL_HPP_DIR})
+target_link_libraries(clgauge_opencl PUBLIC clgauge_system clgauge_kernels OpenCL::OpenCL)

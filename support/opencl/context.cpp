@@ -1,0 +1,67 @@
+#include "support/opencl/context.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/opencl/errors.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+
+Context::Context(const Device& device, std::optional<uint64_t> max_memory)
+    : device_(device),
+      handle_(device.handle),
+      queue_(NewQueue()),
+      memory_(device, max_memory),
+      programs_(handle_, device) {}
+
+cl::CommandQueue Context::NewQueue() const {
+  // The OpenCL 1.2 call: a later platform may hold a device that lacks its successor.
+  cl_int status = CL_SUCCESS;
+  cl_command_queue queue =
+      clCreateCommandQueue(handle_(), device_.handle(), CL_QUEUE_PROFILING_ENABLE, &status);
+  if (status != CL_SUCCESS) queue = clCreateCommandQueue(handle_(), device_.handle(), 0, &status);
+  CheckStatus(status, "clCreateCommandQueue");
+  return cl::CommandQueue(queue);
+}
+
+size_t Context::GroupLimit(const cl::Kernel& kernel) const {
+  return std::clamp<size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.handle), 1,
+                            device_.max_group_size);
+}
+
+size_t Context::GroupSize(const cl::Kernel& kernel, size_t wanted) const {
+  return std::bit_floor(std::min(wanted, GroupLimit(kernel)));
+}
+
+void Context::RequireGroupSize(const cl::Kernel& kernel, size_t size) const {
+  if (size <= GroupLimit(kernel)) return;
+  throw Skip(
+      SkipKind::kUnsupported,
+      fmt::format("needs work-groups of {}; this kernel's limit is {}", size, GroupLimit(kernel)));
+}
+
+void Context::RequireGroup(size_t size, uint64_t local_bytes) const {
+  if (size > device_.max_group_size) {
+    throw Skip(SkipKind::kUnsupported,
+               fmt::format("needs work-groups of {}; the device's limit is {}", size,
+                           device_.max_group_size));
+  }
+  if (local_bytes > device_.local_memory) {
+    throw Skip(SkipKind::kUnsupported,
+               fmt::format("needs {} of local memory; the device has {}", FormatBytes(local_bytes),
+                           FormatBytes(device_.local_memory)));
+  }
+}
+
+void Await(std::span<const cl::Event> events) {
+  // The last first: on an in-order queue that is the only wait that sleeps.
+  for (auto event = events.rbegin(); event != events.rend(); ++event) {
+    event->wait();
+    const cl_int status = event->getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status < 0) throw cl::Error(status, "an enqueued command");
+    if (status != CL_COMPLETE) throw WrongOutput("a wait returned before its command completed");
+  }
+}
+
+}  // namespace clgauge

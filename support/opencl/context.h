@@ -1,0 +1,47 @@
+// The OpenCL context that all cases on one device share.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "support/opencl/device.h"
+#include "support/opencl/memory_budget.h"
+#include "support/opencl/programs.h"
+
+namespace clgauge {
+
+class Context {
+ public:
+  explicit Context(const Device& device, std::optional<uint64_t> max_memory = std::nullopt);
+
+  const Device& device() const { return device_; }
+  const cl::Context& handle() const { return handle_; }
+  const cl::CommandQueue& queue() const { return queue_; }
+  MemoryBudget& memory() { return memory_; }
+
+  // An in-order queue; a profiling one unless the driver refuses that.
+  cl::CommandQueue NewQueue() const;
+  cl::Program Program(const ProgramSpec& spec) { return programs_.Get(spec); }
+  cl::Kernel Kernel(const ProgramSpec& spec, const char* name) { return {Program(spec), name}; }
+
+  // The largest power of two, up to `wanted`, that `kernel` can have as its work-group size.
+  size_t GroupSize(const cl::Kernel& kernel, size_t wanted) const;
+  // Throws a Skip unless `kernel` can run in work-groups of exactly `size`.
+  void RequireGroupSize(const cl::Kernel& kernel, size_t size) const;
+  // Throws a Skip unless the device can. For sizes that a kernel is built around: ask first.
+  void RequireGroup(size_t size, uint64_t local_bytes) const;
+
+ private:
+  size_t GroupLimit(const cl::Kernel& kernel) const;
+
+  Device device_;
+  cl::Context handle_;
+  cl::CommandQueue queue_;
+  MemoryBudget memory_;
+  ProgramCache programs_;
+};
+
+// Waits for the events, of any queues, and throws unless each one's command completed.
+void Await(std::span<const cl::Event> events);
+
+}  // namespace clgauge

@@ -1,0 +1,123 @@
+#include "support/opencl/device.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "support/opencl/errors.h"
+#include "support/system/process.h"
+
+namespace clgauge {
+namespace {
+
+int VersionNumber(const std::string& version) {
+  int major = 1;
+  int minor = 2;
+  std::sscanf(version.c_str(), "OpenCL %2d.%1d", &major, &minor);
+  return major * 100 + minor * 10;
+}
+
+Device Examine(const cl::Device& handle) {
+  Device device{.handle = handle};
+  device.name = Printable(handle.getInfo<CL_DEVICE_NAME>());
+  device.driver = Printable(handle.getInfo<CL_DRIVER_VERSION>());
+  device.version = Printable(handle.getInfo<CL_DEVICE_VERSION>());
+  device.version_number = VersionNumber(device.version);
+  device.extensions = Printable(handle.getInfo<CL_DEVICE_EXTENSIONS>());
+  device.type = handle.getInfo<CL_DEVICE_TYPE>();
+  device.compute_units = std::max(1U, handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+  device.clock_mhz = device.Query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY).value_or(0);
+  device.global_memory = handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  device.max_allocation = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  device.local_memory = handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  device.max_group_size =
+      std::max<size_t>(1, std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                   handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
+  // The query is deprecated since OpenCL 2.0. Without an answer, assume the tighter budget.
+  device.shares_host_memory =
+      device.IsCpu() || device.Query<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_TRUE);
+  if (device.HasExtension("cl_nv_device_attribute_query")) {
+    device.nvidia_capability = static_cast<int>(
+        device.Query<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0) * 10 +
+        device.Query<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV).value_or(0));
+  }
+  return device;
+}
+
+void ListDevices(const cl::Platform& handle, Platform& platform, int& next_index) {
+  std::vector<cl::Device> handles;
+  try {
+    platform.name = Printable(handle.getInfo<CL_PLATFORM_NAME>());
+    platform.vendor = Printable(handle.getInfo<CL_PLATFORM_VENDOR>());
+    platform.version = Printable(handle.getInfo<CL_PLATFORM_VERSION>());
+    handle.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+    if (handles.empty()) platform.problem = "it has no devices";
+  } catch (const std::exception& error) {
+    platform.problem = Describe(error);
+  }
+  for (const cl::Device& device_handle : handles) {
+    try {
+      Device device = Examine(device_handle);
+      device.index = next_index++;
+      device.platform = platform.name;
+      device.platform_index = platform.index;
+      device.index_in_platform = static_cast<int>(platform.devices.size());
+      platform.devices.push_back(std::move(device));
+    } catch (const std::exception& error) {
+      platform.problem = "a device does not answer: " + Describe(error);
+    }
+  }
+}
+
+}  // namespace
+
+std::string Device::TypeName() const {
+  if (IsCpu()) return "CPU";
+  if (IsGpu()) return "GPU";
+  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "custom";
+}
+
+bool Device::HasExtension(std::string_view extension) const {
+  return (" " + extensions + " ").find(" " + std::string(extension) + " ") != std::string::npos;
+}
+
+std::vector<Platform> DiscoverPlatforms() {
+  std::vector<cl::Platform> handles;
+  try {
+    cl::Platform::get(&handles);
+  } catch (const cl::Error&) {
+    return {};  // The ICD loader reports "none" as an error.
+  }
+  std::vector<Platform> platforms;
+  int next_index = 0;
+  for (const cl::Platform& handle : handles) {
+    platforms.push_back({.index = static_cast<int>(platforms.size())});
+    ListDevices(handle, platforms.back(), next_index);
+  }
+  return platforms;
+}
+
+std::string DriverAdvice(const std::vector<Platform>& platforms) {
+  bool any_device = false;
+  for (const Platform& platform : platforms) {
+    if (platform.name.find("NVIDIA") != std::string::npos) return "";
+    any_device = any_device || !platform.devices.empty();
+  }
+  if (LibraryExists("libnvidia-opencl.so.1")) {
+    return "NVIDIA's OpenCL library is installed but not registered. To use it:\n"
+           "  export OCL_ICD_VENDORS=$(mktemp -d); "
+           "echo libnvidia-opencl.so.1 >$OCL_ICD_VENDORS/nvidia.icd";
+  }
+  if (any_device) return "";
+  return "Install your GPU's OpenCL driver, or PoCL to run on the CPU (and check OCL_ICD_VENDORS, "
+         "if it is set):\n  sudo apt-get install pocl-opencl-icd";
+}
+
+std::string Printable(std::string_view text) {
+  std::string clean(text.substr(0, text.find('\0')));
+  std::replace_if(
+      clean.begin(), clean.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  clean.erase(clean.find_last_not_of(' ') + 1);
+  return clean.erase(0, clean.find_first_not_of(' '));
+}
+
+}  // namespace clgauge

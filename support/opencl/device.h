@@ -1,0 +1,67 @@
+// The machine's platforms and devices, and the limits of each.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/opencl/cl.h"
+
+namespace clgauge {
+
+struct Device {
+  cl::Device handle;
+  int index = 0;  // Among the devices of all platforms.
+  int platform_index = 0;
+  int index_in_platform = 0;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  std::string version;     // As the driver words it.
+  int version_number = 0;  // 120 for OpenCL 1.2, 300 for 3.0.
+  std::string extensions;
+  cl_device_type type = 0;
+  uint32_t compute_units = 1;
+  uint32_t clock_mhz = 0;
+  uint64_t global_memory = 0;
+  uint64_t max_allocation = 0;
+  uint64_t local_memory = 0;
+  size_t max_group_size = 1;  // Of a one-dimensional work-group.
+  bool shares_host_memory = false;
+  int nvidia_capability = 0;  // 90 for compute capability 9.0; 0 for other makers' drivers.
+
+  bool IsCpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0; }
+  bool IsGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
+  std::string TypeName() const;
+  bool HasExtension(std::string_view extension) const;
+
+  // A fixed-size property, if the device answers it.
+  template <typename T>
+  std::optional<T> Query(cl_device_info property) const {
+    T value{};
+    const cl_int status = clGetDeviceInfo(handle(), property, sizeof value, &value, nullptr);
+    return status == CL_SUCCESS ? std::optional(value) : std::nullopt;
+  }
+};
+
+struct Platform {
+  int index = 0;
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::vector<Device> devices;
+  std::string problem;  // Why some or all of its devices are missing.
+};
+
+// Every platform, the empty and the broken ones too. Does not throw for a driver's faults.
+std::vector<Platform> DiscoverPlatforms();
+
+// The line that would make more devices appear, or "" when none is known.
+std::string DriverAdvice(const std::vector<Platform>& platforms);
+
+// A driver's string up to its first NUL, trimmed, with spaces for control characters.
+std::string Printable(std::string_view text);
+
+}  // namespace clgauge

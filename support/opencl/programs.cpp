@@ -1,0 +1,78 @@
+#include "support/opencl/programs.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "kernels/prelude.cl.h"
+#include "support/opencl/errors.h"
+
+namespace clgauge {
+namespace {
+
+constexpr size_t kProgramsKept = 24;
+constexpr size_t kLongestCause = 240;
+
+std::string CauseInLog(const std::string& log) {
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error") != std::string::npos) return Printable(line).substr(0, kLongestCause);
+  }
+  return Printable(log).substr(0, kLongestCause);
+}
+
+}  // namespace
+
+std::string SourceOf(const ProgramSpec& spec) {
+  return fmt::format("{}\n{}\n#line 1 \"{}\"\n{}", spec.preamble, kernels::prelude.text,
+                     spec.file.name, spec.file.text);
+}
+
+std::string OptionsOf(const ProgramSpec& spec, const Device& device) {
+  // -w: some drivers print warnings to the terminal.
+  std::string options = fmt::format("-w -DON_CPU={:d}", device.IsCpu());
+  for (const Define& define : spec.defines) options += " -D" + define.text;
+  return spec.options.empty() ? options : options + " " + spec.options;
+}
+
+void Build(const cl::Program& program, const Device& device, const std::string& options,
+           std::string_view name) {
+  cl_device_id id = device.handle();
+  const cl_int status = clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return;
+  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS &&
+      status != CL_COMPILER_NOT_AVAILABLE && status != CL_INVALID_BINARY) {
+    throw cl::Error(status, "clBuildProgram");
+  }
+  const std::string cause = CauseInLog(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle));
+  throw BuildFailure(
+      fmt::format("{} does not build: {}", name, cause.empty() ? ErrorName(status) : cause));
+}
+
+cl::Program ProgramCache::Compile(const ProgramSpec& spec, const std::string& options) const {
+  cl::Program program(context_, SourceOf(spec));
+  Build(program, device_, options, spec.file.name);
+  if (spec.patch_binary == nullptr) return program;
+
+  const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  const std::string patched = spec.patch_binary({binary.begin(), binary.end()});
+  cl::Program loaded(context_, {device_.handle},
+                     cl::Program::Binaries{{patched.begin(), patched.end()}});
+  Build(loaded, device_, "", spec.file.name);
+  return loaded;
+}
+
+cl::Program ProgramCache::Get(const ProgramSpec& spec) {
+  const std::string options = OptionsOf(spec, device_);
+  const std::string key = fmt::format("{} {} {}", spec.file.name, options, spec.preamble);
+  const auto found = std::find_if(recent_.begin(), recent_.end(),
+                                  [&](const auto& entry) { return entry.first == key; });
+  if (found != recent_.end()) {
+    recent_.splice(recent_.begin(), recent_, found);
+  } else {
+    recent_.emplace_front(key, Compile(spec, options));
+    if (recent_.size() > kProgramsKept) recent_.pop_back();
+  }
+  return recent_.front().second;
+}
+
+}  // namespace clgauge

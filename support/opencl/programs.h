@@ -1,0 +1,56 @@
+// Builds the suite's kernels, and shares the programs between cases.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <list>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/opencl/device.h"
+#include "support/opencl/kernel_file.h"
+
+namespace clgauge {
+
+// One -D option. The value holds no spaces.
+struct Define {
+  template <typename T>
+  Define(std::string_view name, const T& value) : text(fmt::format("{}={}", name, value)) {}
+  std::string text;
+};
+
+struct ProgramSpec {
+  KernelFile file;
+  std::vector<Define> defines;
+  std::string options;
+  std::string preamble;  // Source text that goes first: a pragma, say.
+  // If set, the built program's binary passes through it and is loaded again.
+  std::string (*patch_binary)(std::string binary) = nullptr;
+};
+
+// The file's text behind kernels/prelude.cl.
+std::string SourceOf(const ProgramSpec& spec);
+std::string OptionsOf(const ProgramSpec& spec, const Device& device);
+
+// Builds `program`; throws BuildFailure with the first error of the log, under `name`.
+void Build(const cl::Program& program, const Device& device, const std::string& options,
+           std::string_view name);
+
+// Keeps the programs that were used last, so that memory does not grow with the number of cases.
+class ProgramCache {
+ public:
+  ProgramCache(cl::Context context, Device device)
+      : context_(std::move(context)), device_(std::move(device)) {}
+
+  cl::Program Get(const ProgramSpec& spec);
+
+ private:
+  cl::Program Compile(const ProgramSpec& spec, const std::string& options) const;
+
+  cl::Context context_;
+  Device device_;
+  std::list<std::pair<std::string, cl::Program>> recent_;
+};
+
+}  // namespace clgauge

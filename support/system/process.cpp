@@ -1,0 +1,51 @@
+#include "support/system/process.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+namespace clgauge {
+
+std::string Describe(const ProcessEnd& end) {
+  if (end.signal == 0) return fmt::format("exit status {}", end.status);
+  return fmt::format("signal {} ({})", end.signal, strsignal(end.signal));
+}
+
+std::string OwnExecutable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+ProcessEnd RunProcess(const std::vector<std::string>& command) {
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() == parent && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) execv(argv[0], argv.data());
+    _exit(127);
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "waitpid");
+  }
+  if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
+  return {.status = WEXITSTATUS(status)};
+}
+
+bool LibraryExists(const std::string& name) {
+  // Never closed: driver libraries do not expect to be unloaded.
+  return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
+}
+
+}  // namespace clgauge

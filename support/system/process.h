@@ -1,0 +1,26 @@
+// This process and the programs that it starts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+struct ProcessEnd {
+  int status = 0;  // Meaningful when `signal` is 0.
+  int signal = 0;
+};
+
+// "exit status 3", or "signal 11 (Segmentation fault)".
+std::string Describe(const ProcessEnd& end);
+
+std::string OwnExecutable();
+
+// Runs a program to its end, with its standard output joined to our standard error. It is killed
+// if this process dies first.
+ProcessEnd RunProcess(const std::vector<std::string>& command);
+
+// Whether the dynamic loader finds a library of this name.
+bool LibraryExists(const std::string& name);
+
+}  // namespace clgauge
