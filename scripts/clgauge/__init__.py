@@ -1,0 +1,1 @@
+"""Tools that read clgauge and Google Benchmark result files."""

@@ -1,0 +1,1 @@
+"""The regression gate. It uses the standard library only."""

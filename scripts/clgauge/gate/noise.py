@@ -1,0 +1,60 @@
+"""How far two sides' best times can differ by chance.
+
+A disturbance only ever slows a process down, so a side's fastest process is its best estimate,
+and one very slow process says nothing about the code.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Sequence
+
+from clgauge.results import Case
+
+CHANCE = 0.005  # The accepted probability that an unchanged case exceeds its noise.
+_DEVIATIONS = 2.0
+
+
+def best(side: Sequence[Case]) -> Case:
+    return min(side, key=lambda case: case.seconds)
+
+
+def noise_limit(leader: Sequence[Case], other: Sequence[Case]) -> float | None:
+    """The fraction by which other's best may trail leader's by chance; None if nothing tells.
+
+    Each side has one Case per process.
+    """
+    rank, chance = _decisive_rank(len(leader), len(other))
+    if chance <= CHANCE:
+        times = sorted(case.seconds for case in leader)
+        return times[rank - 1] / times[0] - 1
+
+    limits = []
+    spreads = [case.noise for case in (best(leader), best(other)) if case.noise is not None]
+    if spreads:
+        # Samples of one process share its disturbances, so their number does not narrow this.
+        limits.append(_DEVIATIONS * math.hypot(spreads[0], spreads[-1]))
+    if len(leader) + len(other) > 2:
+        # Few processes show only part of their range: widen it by how far the ranks fall short.
+        limits.append(max(_range(leader), _range(other)) * math.sqrt(chance / CHANCE))
+    return max(limits, default=None)
+
+
+@functools.lru_cache(maxsize=None)
+def _decisive_rank(leaders: int, others: int) -> tuple[int, float]:
+    """How many of the fastest processes must all be the leader's to rule out luck.
+
+    This is the precedence test. If the sides are alike, every order of the processes is equally
+    likely, whatever the shape of the noise. Also returns the probability of that event.
+    """
+    chance = 1.0
+    for rank in range(leaders):
+        chance *= (leaders - rank) / (leaders + others - rank)
+        if chance <= CHANCE:
+            return rank + 1, chance
+    return leaders, chance
+
+
+def _range(side: Sequence[Case]) -> float:
+    return max(case.seconds for case in side) / best(side).seconds - 1

@@ -1,0 +1,101 @@
+"""The gate's findings as a terminal table or as Markdown."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import Counter
+from typing import Sequence
+
+from clgauge.gate.compare import FAILURES, WARNINGS, Finding, Verdict
+from clgauge.text import duration, printable, shortened
+
+_HEADER = ("Case", "Base", "New", "Change", "Noise", "Verdict")
+_QUIET = (Verdict.UNCHANGED, Verdict.NEVER_MEASURED, Verdict.IGNORED)
+_SHORT_TABLE = 30
+_MARKDOWN_CHARACTERS = 55_000  # GitHub refuses a comment of more than 65,536.
+_DETAIL_CHARACTERS = 300
+# Markup, and what GitHub would turn into a link. An underscore inside a word is plain text.
+_MARKUP = re.compile(r"[\\`*\[\]~$|]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
+
+
+def passed(findings: Sequence[Finding]) -> bool:
+    return not any(finding.verdict in FAILURES for finding in findings)
+
+
+def terminal(findings: Sequence[Finding], notes: Sequence[str], show_all: bool) -> str:
+    shown = _worth_showing(findings, show_all)
+    rows = [_HEADER, *map(_cells, shown)]
+    details = ["", *map(_detail, shown)]
+    widths = [min(60, max(map(len, column))) for column in zip(*rows)]
+    lines = []
+    if shown:
+        for (name, *figures, verdict), detail in zip(rows, details):
+            aligned = (cell.rjust(width) for cell, width in zip(figures, widths[1:]))
+            lines.append("  ".join([name.ljust(widths[0]), *aligned, verdict]))
+            if detail:
+                lines.append(f"    {detail}")
+        lines.append("")
+    lines += [f"Note: {printable(note)}" for note in notes]
+    lines.append(f"{'PASS' if passed(findings) else 'FAIL'}: {_tally(findings)}")
+    return "\n".join(lines) + "\n"
+
+
+def markdown(findings: Sequence[Finding], notes: Sequence[str], show_all: bool) -> str:
+    lines = [f"### Benchmark gate: {'PASS' if passed(findings) else 'FAIL'}", "", _tally(findings)]
+    if notes:
+        lines += ["", *(f"- Note: {_escaped(printable(note))}" for note in notes)]
+    shown = _worth_showing(findings, show_all)
+    if shown:
+        lines += ["", f"| {' | '.join(_HEADER)} |", "|:--|--:|--:|--:|--:|:--|"]
+    length = sum(map(len, lines))
+    for index, finding in enumerate(shown):
+        name, *figures, verdict = _cells(finding)
+        if finding.verdict in FAILURES:
+            verdict = f"**{verdict}**"
+        if finding.detail:
+            verdict += f": {_escaped(_detail(finding))}"
+        row = f"| {' | '.join([_escaped(name), *figures, verdict])} |"
+        length += len(row)
+        if length > _MARKDOWN_CHARACTERS and not show_all:
+            lines += ["", f"{len(shown) - index:,} more rows are left out; `--all` lists them."]
+            break
+        lines.append(row)
+    return "\n".join(lines) + "\n"
+
+
+def _worth_showing(findings: Sequence[Finding], show_all: bool) -> Sequence[Finding]:
+    if show_all or len(findings) <= _SHORT_TABLE:
+        return findings
+    return [finding for finding in findings if finding.verdict not in _QUIET]
+
+
+def _cells(finding: Finding) -> tuple[str, ...]:
+    verdict = finding.verdict.value
+    if finding.verdict in FAILURES:
+        verdict = verdict.upper()
+    elif finding.verdict in WARNINGS:
+        verdict = f"warning: {verdict}"
+    return (
+        printable(finding.name),
+        "-" if finding.base_seconds is None else duration(finding.base_seconds),
+        "-" if finding.new_seconds is None else duration(finding.new_seconds),
+        "-" if finding.change is None else f"{finding.change:+.1%}",
+        "-" if finding.noise is None else f"{finding.noise:.1%}",
+        verdict,
+    )
+
+
+def _detail(finding: Finding) -> str:
+    return shortened(printable(finding.detail), _DETAIL_CHARACTERS)
+
+
+def _tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.verdict for finding in findings)
+    return ", ".join(f"{count:,} {verdict.value}" for verdict, count in counts.items()) + "."
+
+
+def _escaped(text: str) -> str:
+    # The zero-width space keeps "@name" and "#1" from mentioning a person or an issue.
+    plain = html.escape(_MARKUP.sub(r"\\\g<0>", text), quote=False)
+    return re.sub(r"[@#](?=\w)", r"\g<0>&#8203;", plain)

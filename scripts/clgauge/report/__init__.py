@@ -1,0 +1,1 @@
+"""The HTML report. Only draw.py needs matplotlib, and only page.py needs Jinja2."""

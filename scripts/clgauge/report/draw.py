@@ -1,0 +1,160 @@
+"""Draws a Plot with matplotlib."""
+
+from __future__ import annotations
+
+import io
+import math
+import warnings
+from typing import Any, Sequence
+
+import matplotlib.style
+from matplotlib.patches import Patch
+
+from clgauge.report import style
+from clgauge.report.chart import Axis, Bars, Lines, Plot, Roofline, Stacks
+from clgauge.report.draw_roofline import draw_roofline
+from clgauge.text import quantity, size
+
+_BAR = 0.23  # Inches.
+_MOST_TICKS = 8
+
+
+def render(plot: Plot, run_names: Sequence[str], image_format: str, wide: bool = False,
+           title: str = "") -> bytes | None:
+    """The image file's bytes; None for a plot that has advice and nothing to draw."""
+    with matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
+        # In an SVG the browser's fonts draw the text, whichever glyphs matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        axes = _draw(plot, run_names, wide)
+        if axes is None:
+            return None
+        options: dict[str, Any] = {"metadata": {"Date": None}} if image_format == "svg" else {}
+        if title:
+            axes.set_title(style.literal(title, 80), loc="left", fontsize=11, fontweight="bold")
+            options["bbox_inches"] = "tight"
+        image = io.BytesIO()
+        axes.figure.savefig(image, format=image_format, dpi=160, **options)
+        return image.getvalue()
+
+
+def _draw(plot: Plot, run_names: Sequence[str], wide: bool) -> Any:
+    def of_kind(kind: type) -> dict[int, Any]:
+        return {run: chart for run, chart in plot.charts.items() if isinstance(chart, kind)}
+
+    if of_kind(Roofline):
+        return draw_roofline(of_kind(Roofline), run_names, wide)
+    if of_kind(Stacks):
+        return _stacks(of_kind(Stacks), run_names)
+    if of_kind(Bars):
+        return _bars(of_kind(Bars), run_names)
+    lines = {run: chart for run, chart in of_kind(Lines).items() if chart.curves}
+    if any(len(curve) > 1 for chart in lines.values() for curve in chart.curves.values()):
+        return _lines(lines, run_names)
+    # An overview has one point per curve, and those read better as bars.
+    return _bars({run: _as_bars(chart) for run, chart in lines.items()},
+                 run_names) if lines else None
+
+
+def _x_text(chart: Lines, x: float) -> str:
+    if chart.x_axis is Axis.BYTES:
+        return size(x)
+    power = math.log2(x)
+    if x >= 2 ** 16 and power.is_integer():
+        return "2" + f"{power:.0f}".translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{x:.0f}"
+
+
+def _as_bars(chart: Lines) -> Bars:
+    what = "" if chart.x_axis is Axis.BYTES else chart.x_label.removeprefix("vector ") + " "
+    return Bars(chart.slug, chart.title, chart.unit, chart.advice,
+                {f"{name}, {what}{_x_text(chart, x)}".removeprefix(", "): y
+                 for name, curve in chart.curves.items() for x, y in curve.items()})
+
+
+def _lines(charts: dict[int, Lines], run_names: Sequence[str]) -> Any:
+    """Colour tells the curves apart and dashes the runs; a lone curve takes its run's colour."""
+    first = next(iter(charts.values()))
+    names = list(dict.fromkeys(name for chart in charts.values() for name in chart.curves))
+    unnamed = names == [""]
+    legend = [style.key(name, color=style.colour(index), marker=style.marker(index))
+              for index, name in enumerate(names) if name]
+    if len(run_names) > 1:
+        legend += [style.key(run_names[run], linestyle=style.dashes(run),
+                             color=style.colour(run) if unnamed else style.INK) for run in charts]
+    axes = style.canvas(2.4, legend)
+    points: list[tuple[float, float]] = []
+    for run, chart in charts.items():
+        for name, curve in chart.curves.items():
+            index = run if unnamed else names.index(name)
+            axes.plot(list(curve), list(curve.values()), color=style.colour(index),
+                      marker=style.marker(index), linestyle=style.dashes(run))
+            points += curve.items()
+    xs, ys = sorted({x for x, _ in points}), [y for _, y in points]
+    style.scale_y(axes, ys, first.unit, logarithmic=max(ys) > 25 * min(ys))
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(_spaced(xs, 5 if first.x_axis is Axis.BYTES else _MOST_TICKS))
+    style.label_ticks(axes.xaxis, lambda x: _x_text(first, x))
+    axes.set_xlabel(first.x_label)
+    return axes
+
+
+def _spaced(xs: list[float], most: int) -> list[float]:
+    """Those of the measured positions whose labels have room on a logarithmic axis."""
+    gap = math.log(xs[-1] / xs[0]) / most
+    ticks = xs[:1]
+    for x in xs[1:]:
+        if math.log(x / ticks[-1]) >= gap:
+            ticks.append(x)
+    return ticks
+
+
+def _bar_canvas(names: list[str], runs: int, longest: float,
+                legend: Sequence[Any]) -> tuple[Any, dict[str, float]]:
+    """Each name stands above its bars, where a long one has room. Gives their first rows."""
+    pitch = runs + 1.15
+    axes = style.canvas(_BAR * pitch * len(names), legend, left=0.08, bottom=0.05)
+    axes.set_axis_off()
+    axes.set_xlim(0, longest * 1.32)
+    axes.set_ylim(pitch * len(names), 0)
+    for index, name in enumerate(names):
+        axes.text(0, index * pitch + 0.5, style.literal(name, 52), va="center")
+    return axes, {name: index * pitch + 1.4 for index, name in enumerate(names)}
+
+
+def _bar_label(axes: Any, row: float, value: float, text: str) -> None:
+    axes.annotate(text, (value, row), xytext=(5, 0), textcoords="offset points", va="center",
+                  color=style.GREY)
+
+
+def _bars(charts: dict[int, Bars], run_names: Sequence[str]) -> Any:
+    names = list(dict.fromkeys(name for chart in charts.values() for name in chart.values))
+    legend = [Patch(color=style.colour(run), label=style.literal(run_names[run]))
+              for run in charts if len(run_names) > 1]
+    longest = max(value for chart in charts.values() for value in chart.values.values())
+    axes, rows = _bar_canvas(names, len(charts), longest, legend)
+    for offset, (run, chart) in enumerate(charts.items()):
+        for name, value in chart.values.items():
+            row = rows[name] + offset
+            axes.barh(row, max(value, longest / 250), height=0.8, color=style.colour(run))
+            _bar_label(axes, row, value, quantity(value, chart.units.get(name, chart.unit)))
+    return axes
+
+
+def _stacks(charts: dict[int, Stacks], run_names: Sequence[str]) -> Any:
+    first = next(iter(charts.values()))
+    totals = {}
+    for run, chart in charts.items():
+        for name, parts in chart.values.items():
+            totals[name, run] = parts
+    order = list(dict.fromkeys(name for name, _ in totals))
+    # Colour is taken by the stages, so each bar names its run.
+    bars = {f"{name} · {run_names[run]}" if len(run_names) > 1 else name: totals[name, run]
+            for name, run in sorted(totals, key=lambda bar: (order.index(bar[0]), bar[1]))}
+    legend = [Patch(color=style.colour(index), label=stage)
+              for index, stage in enumerate(first.stages)]
+    axes, rows = _bar_canvas(list(bars), 1, max(map(math.fsum, bars.values())), legend)
+    for name, parts in bars.items():
+        axes.barh(rows[name], parts, left=[sum(parts[:index]) for index in range(len(parts))],
+                  height=0.8, color=[style.colour(index) for index in range(len(parts))])
+        _bar_label(axes, rows[name], sum(parts), quantity(sum(parts), first.unit))
+    return axes

@@ -1,0 +1,1 @@
+"""One module per group of plots. Each turns a run into charts: data and advice, no drawing."""

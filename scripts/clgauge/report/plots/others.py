@@ -1,0 +1,33 @@
+"""Times of the user's kernels, and of cases from other Google Benchmark programs."""
+
+from __future__ import annotations
+
+from typing import Iterator, Sequence
+
+from clgauge.report import query
+from clgauge.report.chart import Bars, Chart
+from clgauge.results import Run
+from clgauge.text import counted, duration, printable, shortened
+
+_MOST_BARS = 12
+
+
+def charts(run: Run, runs: Sequence[Run]) -> Iterator[Chart]:
+    slug, title, pattern = (("user", "Your kernels", "user/(.+)") if "clgauge_format" in run.context
+                            else ("times", "Time per iteration", "(.+)"))
+    seconds = query.values(run, pattern, "seconds")
+    if not seconds:
+        return
+    # Overlaid runs must agree on which bars to keep.
+    longest: dict[str, float] = {}
+    for other in runs:
+        for name, time in query.values(other, pattern, "seconds").items():
+            longest[name] = max(time, longest.get(name, 0.0))
+    kept = sorted(seconds, key=lambda name: -longest[name])[:_MOST_BARS]
+    name, time = query.highest(seconds)
+    advice = f"{shortened(printable(name), 80)} takes {duration(time)}"
+    if len(seconds) > 1:
+        advice += f", the longest of {counted(len(seconds), 'case')}: look there first"
+    if len(seconds) > _MOST_BARS:
+        advice += f". The plot has {_MOST_BARS}; the tables below have them all"
+    yield Bars(slug, title, "s", advice + ".", {name: seconds[name] for name in kept})

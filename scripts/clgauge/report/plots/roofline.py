@@ -1,0 +1,78 @@
+"""The roofline: measured peaks, with the ladders and the user's kernels under them."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from typing import Iterator, Sequence
+
+from clgauge.report import query
+from clgauge.report.chart import USER_GROUP, Chart, Kernel, Roofline
+from clgauge.report.plots import ladders
+from clgauge.results import Case, Run
+from clgauge.text import digits, percent, printable, shortened
+
+
+def charts(run: Run, runs: Sequence[Run]) -> Iterator[Chart]:
+    kernels = [*_ladder_kernels(run), *_user_kernels(run)]
+    # A run of the user's kernels has no peaks of its own: another file of that device lends them.
+    lenders = [other for other in runs if kernels and other.about("device") == run.about("device")]
+    peak = query.peak_flops(run) or max(map(query.peak_flops, lenders), default=0.0)
+    bandwidth = query.memory_bandwidth(run) or max(map(query.memory_bandwidth, lenders),
+                                                   default=0.0)
+    if peak and bandwidth:
+        chart = Roofline("roofline", "Roofline", "FLOP/s", "", peak, bandwidth, kernels)
+        yield dataclasses.replace(chart, advice=" ".join(_advice(chart)))
+
+
+def _kernel(name: str, group: str, case: Case) -> Iterator[Kernel]:
+    flops, traffic = query.figure(case, "flops"), query.figure(case, "bytes_per_second")
+    if flops and traffic:
+        yield Kernel(name, group, flops / traffic, flops)
+
+
+def _ladder_kernels(run: Run) -> Iterator[Kernel]:
+    for ladder in (ladders.REDUCE, ladders.MATMUL, ladders.CONV):
+        problems = ladder.problems(run)
+        if not problems:
+            continue
+        problem = ladders.fullest_problem([problems])
+        shown = {ladder.family: problems[problem]}
+        if ladder is ladders.CONV:  # Each filter has an intensity of its own.
+            shown = {f"conv {width:g}×{width:g}": rungs for width, rungs
+                     in ladders.sweep_through(ladder, problems, problem).items()}
+        for title, rungs in shown.items():
+            for rung, case in rungs.items():
+                yield from _kernel(f"{title} {rung}", ladder.family, case)
+
+
+def _user_kernels(run: Run) -> Iterator[Kernel]:
+    for (name,), case in query.matching(run, "user/(.+)"):
+        kernel = re.sub(r"/gsize:[^/]*/lsize:[^/]*$", "", name).rpartition("/")[2]
+        yield from _kernel(shortened(printable(kernel), 32), USER_GROUP, case)
+
+
+def _advice(chart: Roofline) -> Iterator[str]:
+    ridge = chart.peak_flops / chart.bandwidth
+    yield (f"Below {digits(ridge)} operations per byte, memory is the limit: reuse data before "
+           "tuning arithmetic.")
+
+    def share(kernel: Kernel) -> float:
+        return kernel.flops / chart.roof(kernel.intensity)
+
+    def placed(kernel: Kernel) -> str:
+        limit = "memory" if kernel.intensity < ridge else "compute"
+        return f"{kernel.name} at {percent(share(kernel))} of the {limit} roof"
+
+    groups = dict.fromkeys(kernel.group for kernel in chart.kernels if kernel.group != USER_GROUP)
+    tops = [max((kernel for kernel in chart.kernels if kernel.group == group), key=share)
+            for group in groups]
+    if tops:
+        yield f"Nearest the roof: {', '.join(map(placed, tops))}."
+    own = [kernel for kernel in chart.kernels if kernel.group == USER_GROUP]
+    if own:
+        furthest = min(own, key=share)
+        yield (f"Of your kernels, start with {placed(furthest)}." if share(furthest) < 0.8 else
+               f"Your kernels have little to gain; the lowest is {placed(furthest)}.")
+    if any(share(kernel) > 1.05 for kernel in chart.kernels):
+        yield "A point above the roof is served from a cache, or ran when the device was faster."

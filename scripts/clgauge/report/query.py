@@ -1,0 +1,80 @@
+"""Picks figures out of a run by the shape of the case names."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable, Iterator, Mapping, TypeVar
+
+from clgauge.report.chart import Curve
+from clgauge.results import Case, Outcome, Run
+
+NUMBER = r"([1-9]\d{0,17})"
+VECTOR = r"([a-z_]+|mad24_int)(|2|4|8|16)"  # A type, and its width unless that is 1.
+_Key = TypeVar("_Key")
+
+
+def matching(run: Run, pattern: str) -> Iterator[tuple[tuple[str, ...], Case]]:
+    """The measured cases whose whole name matches, each with the pattern's groups."""
+    compiled = re.compile(pattern, re.DOTALL)
+    for case in run.having(Outcome.MEASURED):
+        match = compiled.fullmatch(case.name)
+        if match:
+            yield match.groups(), case
+
+
+def figure(case: Case, counter: str) -> float:
+    """A counter, or the time for "seconds". It is 0 where there is nothing to plot."""
+    value = case.seconds if counter == "seconds" else case.counters.get(counter, 0.0)
+    return value if 1e-30 < value < 1e30 else 0.0
+
+
+def values(run: Run, pattern: str, counter: str) -> dict[str, float]:
+    """Figures by the pattern's one group."""
+    return {name: figure(case, counter) for (name,), case in matching(run, pattern)
+            if figure(case, counter)}
+
+
+def curves(run: Run, pattern: str, counter: str) -> dict[str, Curve]:
+    """Curves named by the pattern's first group, over its second (1 when that is empty)."""
+    return best_curves((name, float(x or 1), figure(case, counter))
+                       for (name, x), case in matching(run, pattern))
+
+
+def best_curves(points: Iterable[tuple[str, float, float]]) -> dict[str, Curve]:
+    """Curves from (name, x, y), with the highest y where a point repeats."""
+    found: dict[str, Curve] = {}
+    for name, x, y in points:
+        if y:
+            curve = found.setdefault(name, {})
+            curve[x] = max(y, curve.get(x, 0.0))
+    return {name: dict(sorted(curve.items())) for name, curve in found.items()}
+
+
+def highest(figures: Mapping[_Key, float]) -> tuple[_Key, float]:
+    return max(figures.items(), key=lambda item: item[1])
+
+
+def lowest(figures: Mapping[_Key, float]) -> tuple[_Key, float]:
+    return min(figures.items(), key=lambda item: item[1])
+
+
+def tops(named: Mapping[str, Curve]) -> dict[str, float]:
+    return {name: max(curve.values()) for name, curve in named.items()}
+
+
+def saturation(curve: Curve, share: float = 0.95) -> float:
+    """The smallest x that reaches this share of the curve's best."""
+    enough = share * max(curve.values())
+    return min(x for x, y in curve.items() if y >= enough)
+
+
+def best_of(run: Run, pattern: str, counter: str) -> float:
+    return max((figure(case, counter) for _, case in matching(run, pattern)), default=0.0)
+
+
+def peak_flops(run: Run) -> float:
+    return best_of(run, r"peak/float\d*", "flops")
+
+
+def memory_bandwidth(run: Run) -> float:
+    return best_of(run, r"bandwidth/(read|write|copy|triad)/\w+", "bytes_per_second")

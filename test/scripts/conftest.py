@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+sys.path.insert(0, str(SCRIPTS))
+
+
+@pytest.fixture(scope="session")
+def scripts():
+    return SCRIPTS
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes a document, or raw bytes, to a new file."""
+    def write(content, name=None):
+        path = tmp_path / (name or f"run{len(list(tmp_path.iterdir()))}.json")
+        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        return path
+    return write
+
+
+@pytest.fixture
+def gate(save, capsys):
+    """Runs the gate on documents, files and flags. Gives its status and what it printed."""
+    from clgauge.gate.cli import main
+
+    def run(*arguments):
+        texts = [str(save(item) if isinstance(item, (dict, bytes)) else item) for item in arguments]
+        try:
+            status = main(texts)
+        except SystemExit as stop:
+            status = stop.code
+        return subprocess.CompletedProcess(texts, status, *capsys.readouterr())
+    return run

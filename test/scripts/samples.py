@@ -1,0 +1,138 @@
+"""Made-up result documents in clgauge's format, at a large GPU's magnitudes."""
+
+WIDTHS = (1, 2, 4, 8, 16)
+MIB = 2 ** 20
+
+
+def row(name, seconds=1e-3, **fields):
+    name += "/manual_time"
+    return {"name": name, "run_name": name, "run_type": "iteration", "repetitions": 1,
+            "repetition_index": 0, "iterations": 1, "real_time": seconds * 1e6,
+            "cpu_time": seconds * 1e6, "time_unit": "us", "noise": 0.001, **fields}
+
+
+def failure(name, message="wrong output at element 7"):
+    return row(name, 0, error_occurred=True, error_message=message)
+
+
+def skip(name, kind="unsupported", reason="no cl_khr_fp16"):
+    return {"name": name + "/manual_time", "kind": kind, "reason": reason}
+
+
+def document(*rows, skipped=(), finished=True, **context):
+    return {"context": {"clgauge_format": 1, "clgauge_version": "1.0.0", "device": "Sample GPU",
+                        "device_type": "GPU", "platform": "Sample OpenCL", "driver": "580.1",
+                        "opencl_version": "OpenCL 3.0", "compute_units": 132, "clock_mhz": 1980,
+                        "global_memory_bytes": 80 * 2 ** 30, "date": "2026-01-01T00:00:00+00:00",
+                        **context},
+            "benchmarks": list(rows), "skipped": list(skipped), "finished": finished}
+
+
+def moving(name, rate, count=2 ** 30, **fields):
+    return row(name, count / rate, bytes_per_second=rate, **fields)
+
+
+def vector(kind, width):
+    return f"{kind}{width if width > 1 else ''}"
+
+
+def arithmetic():
+    for kind, rate in dict(double=33e12, float=65.8e12, half=127e12, long=6e12, int=33e12,
+                           short=31e12, char=29e12, mad24_int=32e12).items():
+        counter = "flops" if kind in ("double", "float", "half") else "iops"
+        for width in WIDTHS:
+            share = 0.5 if (kind, width) == ("half", 1) else 1 - width / 1000
+            yield row(f"peak/{vector(kind, width)}", label="chains=8", **{counter: rate * share})
+    yield row("peak/dot_char4", iops=133e12)
+    for count, share in {1: .5, 2: .8, 4: .98, 8: 1, 16: 1, 32: .99, 64: .98, 128: .6}.items():
+        yield row(f"fma_sweep/accum:{count}", flops=65.8e12 * share)
+    for name, rate in dict(mma_f16=627, mma_bf16=625, mma_tf32=310, wgmma_f16=939).items():
+        yield row(f"tensor/{name}", flops=rate * 1e12)
+    yield row("tensor/mma_s8", iops=1250e12)
+
+
+def transfers():
+    modes = {"h2d/copy_host_ptr": 2.1, "h2d/write": 5.1, "h2d/map": 9, "h2d/alloc_write": 3.9,
+             "h2d/alloc_map": 1.4, "h2d/pinned": 42.4, "h2d/use_host_ptr": 4.5, "h2d/svm": 7,
+             "d2h/read": 6, "d2h/map": 12, "d2h/pinned": 41, "d2d/copy": 1500,
+             "bidirectional/pinned": 76}
+    for mode, rate in modes.items():
+        for count in (4096, *(n * MIB for n in (1, 32, 512, 1024, 2048, 4096, 6144))):
+            yield moving(f"transfer/{mode}/bytes:{count}", count / (9e-6 + count / rate / 1e9),
+                         count)
+
+
+def memory():
+    for kind, rate in dict(read=3165, write=3293, copy=3028, triad=3080, local=29000,
+                           constant=9000).items():
+        for width, share in zip(WIDTHS, (.7, .9, 1, .97, .8)):
+            yield moving(f"bandwidth/{kind}/{vector('float', width)}", rate * 1e9 * share)
+    yield moving("bandwidth/image/float4", 2900e9)
+    for stride in (1, 2, 4, 8, 16, 32):
+        yield moving(f"bandwidth/strided/stride:{stride}", 2800e9 / min(stride, 16))
+    for kind, rate in {"global": 400e9, "local": 4000e9, "contended": 2e9}.items():
+        yield row(f"bandwidth/atomic/{kind}", iops=rate)
+    for power in range(12, 31):
+        level = (power > 17) + (power > 25)
+        yield moving(f"bandwidth/cache/bytes:{2 ** power}", (28e12, 6e12, 3.1e12)[level])
+        yield row(f"latency/memory/bytes:{2 ** power}", (17e-9, 135e-9, 340e-9)[level])
+    for kind, bytes_ in dict(char=1, short=2, int=4, long=8, float=4, double=8).items():
+        for width in WIDTHS:
+            for count in (MIB // 4, MIB, 4 * MIB, 16 * MIB):
+                rate = 4e12 * min(1, bytes_ * width / 16)
+                case = f"{vector(kind, width)}/bytes:{count}"
+                for writes in (1, 4, 16, 32, 64, 128):
+                    moved = count * writes
+                    yield moving(f"global_write/{case}/writes:{writes}",
+                                 moved / (4e-6 + moved / rate), moved)
+                for storage, share in (("program_scope", .97), ("buffer", 1)):
+                    yield moving(f"global_write_stream/{case}/{storage}",
+                                 share * count / (4e-6 + count / rate), count)
+
+
+def runtime():
+    for name, build in {"source/serial": 88, "source/threaded": 22, "source/async": 85,
+                        "source/cached": 3, "binary/serial": 2, "binary/threaded": 1}.items():
+        yield row(f"compile/{name}", (build + 1) / 1e3, kernels_per_second=1e3 / (build + 1),
+                  build_ns=build * 1e6, create_ns=2e5, first_launch_ns=8e5)
+    yield row("latency/launch", 9e-6)
+    yield row("latency/dispatch", 4e-6)
+
+
+def solving(name, operations, traffic, rate):
+    seconds = 5e-6 + operations / rate
+    return row(name, seconds, flops=operations / seconds, bytes_per_second=traffic / seconds,
+               end_to_end_ns=1e9 * (seconds + traffic / 5e9))
+
+
+def ladders():
+    for rung, rate in dict(interleaved=70, interleaved_nondivergent=110, sequential=150,
+                           first_add=290, atomic=500, tuned=770).items():
+        for power in (18, 20, 22, 24, 26, 28):
+            yield solving(f"reduce/{rung}/n:{2 ** power}", 2 ** power, 4 * 2 ** power, rate * 1e9)
+    for rung, rate in dict(naive=4, transposed=1.5, tiled=8, register_tiled=33, tuned=48,
+                           clblast=30.6).items():
+        for n in (256, 512, 1024, 2048, 4096, 8192):
+            yield solving(f"matmul/{rung}/n:{n}", 2 * n ** 3, 12 * n * n, rate * 1e12)
+    for rung, share in dict(naive=.15, unrolled=.3, vector=.55, tiled=.45, tuned=1).items():
+        for n in (1024, 4096):
+            for width, rate in {3: 6.4, 5: 17, 7: 31, 9: 42}.items():
+                for channels in (1, 3):
+                    yield solving(f"conv/{rung}/size:{n}/filter:{width}/channels:{channels}",
+                                  2 * channels * (n * width) ** 2, 8 * channels * n * n,
+                                  rate * share * 1e12)
+
+
+def user_kernel(name, flops=2e11, traffic=1.2e12, **fields):
+    return row(f"user/blas.cl/{name}/gsize:1024/lsize:128", flops=flops, bytes_per_second=traffic,
+               **{"label": "fingerprint=ab12", **fields})
+
+
+def full_run(slowdown=1, **context):
+    rows = [*arithmetic(), *transfers(), *memory(), *runtime(), *ladders(),
+            user_kernel("saxpy"), user_kernel("nbody", 9e12, 2e11)]
+    for entry in rows:
+        entry["real_time"] *= slowdown
+        for rate in {"flops", "iops", "bytes_per_second", "kernels_per_second"} & set(entry):
+            entry[rate] /= slowdown
+    return document(*rows, **context)

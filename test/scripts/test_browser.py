@@ -1,0 +1,92 @@
+"""The report in headless Chromium, at a desktop's and a phone's width."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from clgauge.report.cli import main
+from samples import arithmetic, document, failure, full_run, skip, user_kernel
+
+ODD = '_<b id="odd">$\\frac$ & 日本語</b>'
+WIDTHS = (1280, 360)
+# Chromium has a minimum window width, so each width is a frame. The probe opens every table.
+PROBE = """<!DOCTYPE html><pre id="result"></pre>%s<script>
+onload = () => result.textContent = JSON.stringify(Object.fromEntries(
+  [...document.querySelectorAll("iframe")].map(frame => {
+    const page = frame.contentDocument, all = query => [...page.querySelectorAll(query)];
+    all("details").forEach(details => details.open = true);
+    return [frame.width, {
+      overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+      images: all("img").map(image => [image.naturalWidth, image.width]),
+      roofline: page.querySelector("#roofline img").naturalWidth,
+      links: all("[src], [srcset], [href]").map(node => ["src", "srcset", "href"].map(
+        name => node.getAttribute(name) || "").join("").slice(0, 5)),
+      anchors: all("a").every(link => page.querySelector(link.getAttribute("href"))),
+      captions: Object.fromEntries(all("figure").map(
+        figure => [figure.id, figure.querySelectorAll("figcaption p").length])),
+      injected: all("#odd, script").length,
+      title: page.querySelector("h1").textContent,
+      failures: page.querySelector("#failures + *").textContent,
+      skips: page.querySelector("#skips + *").textContent,
+    }];
+  })));
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def views(tmp_path_factory):
+    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if not browser:
+        pytest.skip("no chromium on PATH")
+    folder = tmp_path_factory.mktemp("browser")
+    (folder / "a.json").write_text(json.dumps(full_run()))
+    (folder / "b.json").write_text(json.dumps(document(
+        *arithmetic(), user_kernel(ODD), failure("x" * 200, ODD), device=ODD,
+        skipped=[skip("peak/bfloat", reason=ODD)])))
+    assert main([f"{folder}/a.json", f"{folder}/b.json", "-o", f"{folder}/report.html"]) == 0
+    page = html.escape((folder / "report.html").read_text())
+    (folder / "probe.html").write_text(PROBE % "".join(
+        f'<iframe width="{width}" height="800" srcdoc="{page}"></iframe>' for width in WIDTHS))
+    dom = subprocess.run(
+        [browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+         "--disable-background-networking", "--disable-component-update", "--disable-sync",
+         "--hide-scrollbars", f"--user-data-dir={folder}/profile",
+         *(["--no-sandbox"] if os.geteuid() == 0 else []),
+         "--dump-dom", (folder / "probe.html").as_uri()],
+        capture_output=True, text=True, timeout=120, check=True).stdout
+    return json.loads(html.unescape(re.search('<pre id="result">(.*?)</pre>', dom)[1]))
+
+
+@pytest.fixture(params=WIDTHS)
+def view(views, request):
+    return views[str(request.param)]
+
+
+def test_every_plot_is_drawn_large_enough_and_nothing_overflows(view):
+    assert len(view["images"]) == len(view["captions"]) == 27
+    assert all(natural > 0 and shown >= 300 for natural, shown in view["images"])
+    assert view["overflow"] == 0
+
+
+def test_the_roofline_has_a_drawing_for_each_width(views):
+    assert views["1280"]["roofline"] > 1.5 * views["360"]["roofline"]
+
+
+def test_the_page_needs_no_other_file(view):
+    assert all(link.startswith(("data:", "#")) for link in view["links"])
+    assert view["anchors"]
+
+
+def test_each_run_gets_its_own_sentence(view):
+    assert (view["captions"]["accumulators"], view["captions"]["cache"]) == (2, 1)
+
+
+def test_names_and_reasons_stay_text(view):
+    assert view["injected"] == 0
+    assert view["title"] == f"Sample GPU vs {ODD}"
+    assert ODD in view["failures"] and "x" * 200 in view["failures"]
+    assert ODD in view["skips"] and "peak/bfloat" in view["skips"]

@@ -1,0 +1,109 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+from samples import document, failure, row, skip, user_kernel
+
+MEASURED = document(row("a"))
+FAILED = document(failure("a"))
+ABSENT = document(row("other"))
+
+
+def skipped(kind):
+    return document(skipped=[skip("a", kind)])
+
+
+@pytest.mark.parametrize("base, new, status, verdict", [
+    (MEASURED, document(row("a", 1.05e-3)), 0, "1 unchanged"),
+    (MEASURED, document(row("a", 1.06e-3)), 1, "1 slower"),
+    (MEASURED, document(row("a", real_time=1, time_unit="ms")), 0, "1 unchanged"),
+    (MEASURED, document(row("a", 0.5e-3)), 0, "1 faster"),
+    (MEASURED, document(row("a", 1.2e-3, noise=0.15)), 0, "noise is too high to tell"),
+    (MEASURED, document(row("a", 2e-3, noise=0.15)), 1, "1 slower"),
+    (MEASURED, document(row("a", 1e-3), row("a", 1.2e-3), row("a", 1.5e-3)), 0, "1 too noisy"),
+    (MEASURED, FAILED, 1, "wrong output at element 7"),
+    (ABSENT, document(row("other"), failure("a")), 1, "1 newly failed"),
+    (skipped("unsupported"), FAILED, 1, "1 newly failed"),
+    (FAILED, FAILED, 0, "warning: still failing"),
+    (FAILED, MEASURED, 0, "failed in the base"),
+    (MEASURED, skipped("unsupported"), 1, "1 newly unsupported"),
+    (skipped("unsupported"), skipped("unsupported"), 0, "No times were compared"),
+    (MEASURED, skipped("memory"), 0, "warning: skipped"),
+    (MEASURED, skipped("time"), 0, "warning: skipped"),
+    (MEASURED, ABSENT, 1, "1 vanished, 1 new"),
+    (MEASURED, document(row("other"), finished=False), 1, "cut short"),
+    (MEASURED, document(row("a"), driver="590"), 0, "driver changed from 580.1 to 590"),
+    (MEASURED, document(row("a"), device="X"), 0, "device changed from Sample GPU to X"),
+    (document(row("a", noise=None)), document(row("a", 2e-3, noise=None)), 1, "threshold alone"),
+    (document(user_kernel("k")), document(user_kernel("k", real_time=9e3)), 1, "1 slower"),
+    (document(user_kernel("k")), document(user_kernel("k", real_time=9e3, label="fingerprint=ff")),
+     0, "warning: kernel changed"),
+])
+def test_verdicts(gate, base, new, status, verdict):
+    result = gate(base, new)
+    assert result.returncode == status
+    assert verdict in result.stdout
+
+
+@pytest.mark.parametrize("flags, status", [
+    ([], 1), (["--threshold", "25"], 0), (["--threshold=copy/=25%"], 0),
+    (["--threshold=peak=25"], 1), (["--threshold=copy=25", "--threshold=1"], 1),
+    (["--threshold=copy=25", "--threshold=copy/big$=10"], 1),
+    (["--ignore", "^copy/big$"], 0), (["--ignore", "peak"], 1),
+])
+def test_thresholds_and_ignores(gate, flags, status):
+    assert gate(*flags, document(row("peak"), row("copy/big")),
+                document(row("peak", 1.03e-3), row("copy/big", 1.2e-3))).returncode == status
+
+
+def test_ignoring_covers_failures_and_an_idle_pattern_is_named(gate):
+    result = gate(MEASURED, FAILED, "--ignore=^a$", "--ignore=typo")
+    assert result.returncode == 0
+    assert "'typo' matches no case" in result.stdout
+
+
+def test_one_failing_process_among_several_fails(gate):
+    assert gate("--base", MEASURED, MEASURED, "--new", MEASURED, FAILED).returncode == 1
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([MEASURED], "give two files"), (["--base", MEASURED], "give two files"),
+    ([MEASURED, "missing.json"], "missing.json: cannot be read"),
+    ([MEASURED, "."], "Is a directory"), ([MEASURED, b'{"context": {'], "truncated"),
+    ([MEASURED, MEASURED, "--threshold=nan"], "not a percentage"),
+    ([MEASURED, MEASURED, "--ignore=*a"], "no regular expression"),
+    ([MEASURED, MEASURED, "--ignore="], "empty"),
+])
+def test_unusable_input_exits_2(gate, arguments, cause):
+    result = gate(*arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_names_stay_text(gate):
+    name = "k_1|<b>[x](y)*`\n\x1b[2J@all"
+    files = document(row(name)), document(row(name), device="<img src=x>")
+    markdown = gate(*files, "--format=markdown").stdout
+    assert r"| k_1\|&lt;b&gt;\[x\](y)\*\` \\x1b\[2J@&#8203;all | 1 ms |" in markdown
+    assert "to &lt;img src=x&gt;." in markdown
+    assert r"k_1|<b>[x](y)*` \x1b[2J@all" in gate(*files).stdout
+
+
+def test_long_tables_keep_what_matters(gate):
+    base = document(*(row(f"case{i}") for i in range(1400)))
+    one_slower = document(*base["benchmarks"][1:], row("case0", 2e-3))
+    assert gate(base, one_slower).stdout.count("case") == 1
+    assert gate(base, one_slower, "--all").stdout.count("case") == 1400
+    markdown = gate(base, document(*(row(f"case{i}", 1) for i in range(1400))),
+                    "--format=markdown").stdout
+    assert len(markdown) < 65536 and "1,400 slower" in markdown and "left out" in markdown
+
+
+def test_installed_gate_needs_only_the_standard_library(scripts, save, tmp_path):
+    shutil.copytree(scripts / "clgauge", tmp_path / "share/clgauge/python/clgauge")
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(scripts / "bench_gate.py", tmp_path / "bin/bench_gate")
+    result = subprocess.run([sys.executable, "-S", program, save(MEASURED), save(FAILED)],
+                            capture_output=True, text=True)
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "FAIL: 1 newly failed.")

@@ -1,0 +1,66 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from clgauge.report.cli import main
+from samples import document, moving, row
+
+PEAKS = document(row("peak/float4", flops=8e12), moving("bandwidth/read/float4", 1e12))
+
+
+def report(*arguments):
+    return main(list(map(str, arguments)))
+
+
+def test_single_plots_are_saved_and_listed(save, tmp_path, capsys):
+    run = save(PEAKS)
+    assert report(run, *(f"--plot=roofline={tmp_path}/r.{kind}" for kind in ("png", "svg"))) == 0
+    assert (tmp_path / "r.png").read_bytes().startswith(b"\x89PNG")
+    assert ">8 TFLOP/s<" in (tmp_path / "r.svg").read_text()
+    assert report(run, "--list-plots") == 0
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [
+        "roofline", "peak-float", "bandwidth"]
+
+
+def test_plain_google_benchmark(tmp_path):
+    assert report(Path(__file__).parent / "data/plain_google_benchmark.json",
+                  "-o", tmp_path / "r.html") == 0
+    page = (tmp_path / "r.html").read_text()
+    assert "BM_Sum/4096 takes 2.73 µs" in page and "no input file" in page
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["cut.json", "-o", "old.html"], "cut.json: is truncated"),
+    (["run", "-o", "run"], "will not write over a result file"),
+    (["-o", "cut.json", "run"], "will not write over a result file"),
+    (["run", "-o", "no/r.html"], "cannot write no/r.html"),
+    (["run", "--plot", "cache=c.png", "-o", "old.html"], "no plot 'cache'; they have: times"),
+])
+def test_errors_name_the_cause_and_lose_nothing(save, tmp_path, monkeypatch, capsys, arguments,
+                                                cause):
+    files = [save({"benchmarks": [row("a")]}, "run"), save(b'{"context": {', "cut.json"),
+             save(b"old", "old.html")]
+    before = [file.read_bytes() for file in files]
+    monkeypatch.chdir(tmp_path)
+    assert report(*arguments) == 2
+    assert cause in capsys.readouterr().err
+    assert [file.read_bytes() for file in files] == before
+
+
+def test_missing_modules_are_named(save, monkeypatch, capsys):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: name != "jinja2")
+    monkeypatch.setattr("clgauge.report.cli._SYSTEM_PYTHON", sys.executable)
+    assert report(save(PEAKS)) == 2
+    assert "apt install python3-jinja2;" in capsys.readouterr().err
+
+
+def test_installed_report_works_from_a_python_without_the_modules(scripts, save, tmp_path):
+    shutil.copytree(scripts / "clgauge", tmp_path / "share/clgauge/python/clgauge")
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(scripts / "bench_report.py", tmp_path / "bin/bench_report")
+    (tmp_path / "python").symlink_to(sys.executable)
+    subprocess.run([tmp_path / "python", "-S", program, save(document(row("a")))], cwd=tmp_path,
+                   check=True)
+    assert "<h1>Sample GPU</h1>" in (tmp_path / "report.html").read_text()
