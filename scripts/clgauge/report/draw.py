@@ -78,16 +78,17 @@ def _lines(charts: dict[int, Lines], run_names: Sequence[str]) -> Any:
     unnamed = names == [""]
     legend = [style.key(name, color=style.colour(index), marker=style.marker(index))
               for index, name in enumerate(names) if name]
-    if len(run_names) > 1:
-        legend += [style.key(run_names[run], linestyle=style.dashes(run),
-                             color=style.colour(run) if unnamed else style.INK) for run in charts]
-    axes = style.canvas(2.4, legend)
+    runs = [style.key(run_names[run], linestyle=style.dashes(run),
+                      color=style.colour(run) if unnamed else style.INK)
+            for run in charts if len(run_names) > 1]
+    axes = style.canvas(2.4, legend, runs)
     points: list[tuple[float, float]] = []
     for run, chart in charts.items():
         for name, curve in chart.curves.items():
             index = run if unnamed else names.index(name)
             axes.plot(list(curve), list(curve.values()), color=style.colour(index),
-                      marker=style.marker(index), linestyle=style.dashes(run))
+                      marker=style.marker(index), linestyle=style.dashes(run),
+                      markerfacecolor="white" if run % 2 else "auto")
             points += curve.items()
     xs, ys = sorted({x for x, _ in points}), [y for _, y in points]
     style.scale_y(axes, ys, first.unit, logarithmic=max(ys) > 25 * min(ys))
@@ -142,14 +143,10 @@ def _bars(charts: dict[int, Bars], run_names: Sequence[str]) -> Any:
 
 def _stacks(charts: dict[int, Stacks], run_names: Sequence[str]) -> Any:
     first = next(iter(charts.values()))
-    totals = {}
-    for run, chart in charts.items():
-        for name, parts in chart.values.items():
-            totals[name, run] = parts
-    order = list(dict.fromkeys(name for name, _ in totals))
+    names = dict.fromkeys(name for chart in charts.values() for name in chart.values)
     # Colour is taken by the stages, so each bar names its run.
-    bars = {f"{name} · {run_names[run]}" if len(run_names) > 1 else name: totals[name, run]
-            for name, run in sorted(totals, key=lambda bar: (order.index(bar[0]), bar[1]))}
+    bars = {f"{name} · {run_names[run]}" if len(run_names) > 1 else name: chart.values[name]
+            for name in names for run, chart in charts.items() if name in chart.values}
     legend = [Patch(color=style.colour(index), label=stage)
               for index, stage in enumerate(first.stages)]
     axes, rows = _bar_canvas(list(bars), 1, max(map(math.fsum, bars.values())), legend)

@@ -14,6 +14,7 @@ from clgauge.text import digits, quantity
 _GROUPS = ("reduce", "conv", "matmul", USER_GROUP)
 _MOST_LABELS = 60
 _FONT = 9
+_BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0}
 _PLACES = ((7, 0), (-7, 0), (0, 11), (-5, 9), (5, -9), (0, -11), (-8, 14), (-10, 20))  # Points.
 
 
@@ -24,11 +25,11 @@ def draw_roofline(charts: dict[int, Roofline], run_names: Sequence[str], wide: b
     legend = [style.key(group, linestyle="", marker=style.marker(index), markersize=6,
                         color=style.INK if overlaid else style.colour(index))
               for index, group in enumerate(_GROUPS) if any(k.group == group for k in kernels)]
-    legend += [style.key(run_names[run], color=style.colour(run)) for run in charts if overlaid]
-    axes = style.canvas(4.4 if wide else 3.9, legend, width=9.8 if wide else style.WIDTH)
+    runs = [style.key(run_names[run], color=style.colour(run)) for run in charts if overlaid]
+    axes = style.canvas(4.4 if wide else 3.9, legend, runs, width=9.8 if wide else style.WIDTH)
 
     ridges = [chart.peak_flops / chart.bandwidth for chart in charts.values()]
-    left = min([min(ridges) / 8, *(kernel.intensity / 1.8 for kernel in kernels)])
+    left = min([min(ridges) / 8, *(kernel.intensity / 2.5 for kernel in kernels)])
     right = max([max(ridges) * 12, *(kernel.intensity * (5 if wide else 2) for kernel in kernels)])
     axes.set_xscale("log")
     axes.set_xlim(left, right)
@@ -98,7 +99,7 @@ def _named(charts: Sequence[Roofline], every_rung: bool) -> list[tuple[Kernel, s
     lower = [column[-1] for column in columns if len(column) > 1 and len(charts) == 1]
     if every_rung:
         lower += [kernel for column in columns for kernel in column[1:-1] if kernel.group != "conv"]
-    tops = [(top, top.name if top.group == USER_GROUP else top.name.removesuffix(" tuned"))
+    tops = [(top, top.name.removesuffix(" tuned") if top.group == "conv" else top.name)
             for top, *_ in columns]
     return [*tops, *((kernel, kernel.name.rpartition(" ")[2]) for kernel in lower)][:_MOST_LABELS]
 
@@ -109,8 +110,9 @@ class _Labels:
     def __init__(self, axes: Any) -> None:
         self._axes = axes
         self._points = 72 / axes.figure.dpi
-        self._frame = Bbox(axes.bbox.get_points() * self._points).padded(4)
+        self._frame = Bbox(axes.bbox.get_points() * self._points).padded(-1)
         self._taken: list[Any] = []
+        self._written: list[Any] = []
 
     def reserve(self, x: float, y: float, radius: float, shift: tuple[float, float] = (0, 0),
                 stretch: float = 1) -> None:
@@ -123,6 +125,11 @@ class _Labels:
         self._taken.append(Bbox(self._axes.transData.transform(ends) * self._points).padded(3))
 
     def place(self, kernel: Kernel, text: str) -> None:
+        # The user's own kernel is worth a label across a line, though not across another label.
+        if not self._try(kernel, text, self._taken + self._written) and kernel.group == USER_GROUP:
+            self._try(kernel, text, self._written)
+
+    def _try(self, kernel: Kernel, text: str, obstacles: Sequence[Any]) -> bool:
         position = (kernel.intensity, kernel.flops)
         across, up = self._axes.transData.transform(position) * self._points
         width, height = 0.57 * _FONT * len(text), _FONT
@@ -130,10 +137,11 @@ class _Labels:
             side = (dx > 0) - (dx < 0)
             box = Bbox.from_bounds(across + dx + (side - 1) * width / 2, up + dy - height / 2,
                                    width, height)
-            if all(self._frame.contains(*corner) for corner in box.get_points()) \
-                    and not box.count_overlaps(self._taken):
-                self._taken.append(box)
+            inside = all(self._frame.contains(*corner) for corner in box.get_points())
+            if inside and not box.count_overlaps(obstacles):
+                self._written.append(box)
                 self._axes.annotate(text, position, xytext=(dx, dy), textcoords="offset points",
                                     ha=("right", "center", "left")[side + 1], va="center",
-                                    fontsize=_FONT)
-                return
+                                    fontsize=_FONT, bbox=_BACKING)
+                return True
+        return False

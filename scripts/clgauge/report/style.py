@@ -51,19 +51,23 @@ def key(label: str, **look: Any) -> Any:
     return Line2D([], [], label=literal(label), **look)
 
 
-def canvas(height: float, legend: Sequence[Any], left: float = 1.05, bottom: float = 0.55,
+def canvas(height: float, *legends: Sequence[Any], left: float = 1.05, bottom: float = 0.55,
            width: float = WIDTH) -> Any:
-    """Axes of this height, above their legend.
+    """Axes of this height, above their legends.
 
     The margins are fixed, in inches: automatic layout would triple the time of a report.
     """
-    columns = _legend_columns([len(entry.get_label()) for entry in legend], width)
-    bottom += _LEGEND_ROW * -(-len(legend) // columns) + (0.1 if legend else 0)
-    total = height + bottom + 0.12
-    figure = Figure(figsize=(width, total))
-    if legend:
+    figure = Figure()
+    used = 0.0
+    for legend in filter(None, reversed(legends)):
+        columns = _legend_columns([len(entry.get_label()) for entry in legend], width)
         figure.legend(handles=legend, loc="lower center", ncol=columns, frameon=False, fontsize=10,
+                      bbox_to_anchor=(width / 2, used), bbox_transform=figure.dpi_scale_trans,
                       columnspacing=1.1, handlelength=1.9, handletextpad=0.5, borderaxespad=0.1)
+        used += _LEGEND_ROW * -(-len(legend) // columns) + 0.06
+    bottom += used
+    total = height + bottom + 0.12
+    figure.set_size_inches(width, total)
     return figure.add_axes([left / width, bottom / total, (width - left - 0.25) / width,
                             height / total])
 

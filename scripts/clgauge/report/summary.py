@@ -59,6 +59,7 @@ def facts(run: Run) -> dict[str, str]:
     found = {title: run.about(key) for key, title in _FACTS.items()}
     if found["Memory"].isdecimal():
         found["Memory"] = size(float(found["Memory"]))
+    found["Date"] = re.sub(r"T(\d\d:\d\d):\d\d", r" \1 ", found["Date"])
     found["File"] = run.path.name
     found["Cases"] = ", ".join(f"{len(run.having(outcome)):,} {outcome.value}"
                                for outcome in Outcome)
