@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 
 HOW_TO_WRITE = "write results with --benchmark_out=FILE"
@@ -25,6 +26,7 @@ def read_json(path: Path) -> object:
         raise InputError("is compressed; unpack it first")
     # A crash can leave NULs at the end, and DOS tools a Ctrl-Z.
     text = _decode(data).lstrip("\ufeff").rstrip("\0\x1a \t\r\n")
+    text = unicodedata.normalize("NFC", text)  # macOS spells the accents in a path differently.
     if not text:
         raise InputError("is empty; the run may have stopped before it wrote anything")
     try:

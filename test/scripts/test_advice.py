@@ -58,6 +58,7 @@ def test_advice_on_a_full_run(plots):
      [row("transfer/d2h/map/bytes:4096", label="zero-copy; host clock")]),
     ("accumulators", "still rises at 2",
      [row("fma_sweep/accum:1", flops=1e9), row("fma_sweep/accum:2", flops=2e9)]),
+    ("peak-float", "run --benchmark_filter=peak/ to find", [row("peak/float4", flops=1e9)]),
     ("matmul", "Use CLBlast: it gives 2.0 times",
      [row("matmul/tuned/n:8", flops=1e9), row("matmul/clblast/n:8", flops=2e9)]),
     ("matmul", "3.0 times the rate of naive",

@@ -63,6 +63,13 @@ def test_ignoring_covers_failures_and_an_idle_pattern_is_named(gate):
     assert "'typo' matches no case" in result.stdout
 
 
+def test_three_noisy_processes_a_side_catch_a_doubling_and_admit_less(gate):
+    def side(slowdown):
+        return [document(row("a", slowdown * seconds)) for seconds in (1e-3, 1.2e-3, 1.4e-3)]
+    assert gate("--base", *side(1), "--new", *side(2)).returncode == 1
+    assert "PASS: 1 too noisy" in gate("--base", *side(1), "--new", *side(1.3)).stdout
+
+
 def test_one_failing_process_among_several_fails(gate):
     assert gate("--base", MEASURED, MEASURED, "--new", MEASURED, FAILED).returncode == 1
 

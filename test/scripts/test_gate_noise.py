@@ -49,5 +49,5 @@ def test_error_rates(machine, processes, threshold, slowdown, allowed):
 
 
 @pytest.mark.parametrize("processes", [2, 3, 4, 5, 12])
-def test_the_noise_alone_holds_false_alarms_below_one_case_in_a_hundred(processes):
-    assert sum(alarms("even", processes, 0, 1)) / (CASES * TRIALS) < 0.01
+def test_the_noise_alone_holds_false_alarms_below_one_case_in_fifty(processes):
+    assert sum(alarms("even", processes, 0, 1)) / (CASES * TRIALS) < 0.02

@@ -17,7 +17,9 @@ TEXT = json.dumps(document(row("peak/float", 2e-3, flops=5e12), device="Gerät®
     TEXT.encode("utf-8-sig"), TEXT.replace("\n", "\r\n").encode("utf-16"), TEXT.encode("utf-16-le"),
     codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"), TEXT.encode("utf-32"), TEXT.encode("cp1252"),
     TEXT.replace("\n", "\r\n").encode(), f"\n\n{TEXT}\n\x1a".encode(),
-], ids=["bom", "powershell", "utf16-no-bom", "utf16-be", "utf32", "cp1252", "crlf", "padded"])
+    TEXT.replace("ä", "a\u0308").encode(),
+], ids=["bom", "powershell", "utf16-no-bom", "utf16-be", "utf32", "cp1252", "crlf", "padded",
+        "decomposed"])
 def test_every_encoding_reads_alike(save, data):
     run = load_run(save(data))
     assert run.about("device") == "Gerät®"

@@ -13,6 +13,7 @@ from typing import Sequence
 from clgauge.results import Case
 
 CHANCE = 0.005  # The accepted probability that an unchanged case exceeds its noise.
+_CHANCE_WITH_FEW = 0.01  # Any stricter, and three noisy processes a side would miss a doubling.
 _DEVIATIONS = 2.0
 
 
@@ -37,7 +38,8 @@ def noise_limit(leader: Sequence[Case], other: Sequence[Case]) -> float | None:
         limits.append(_DEVIATIONS * math.hypot(spreads[0], spreads[-1]))
     if len(leader) + len(other) > 2:
         # Few processes show only part of their range: widen it by how far the ranks fall short.
-        limits.append(max(_range(leader), _range(other)) * math.sqrt(chance / CHANCE))
+        widening = max(1.0, math.sqrt(chance / _CHANCE_WITH_FEW))
+        limits.append(widening * max(_range(leader), _range(other)))
     return max(limits, default=None)
 
 

@@ -9,10 +9,10 @@ from matplotlib.transforms import Bbox
 
 from clgauge.report import style
 from clgauge.report.chart import USER_GROUP, Kernel, Roofline
-from clgauge.text import digits, quantity
+from clgauge.text import digits, quantity, shortened
 
 _GROUPS = ("reduce", "conv", "matmul", USER_GROUP)
-_MOST_LABELS = 60
+_MOST_USER_LABELS = 20
 _FONT = 9
 _BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0}
 _PLACES = ((7, 0), (-7, 0), (0, 11), (-5, 9), (5, -9), (0, -11), (-8, 14), (-10, 20))  # Points.
@@ -25,7 +25,11 @@ def draw_roofline(charts: dict[int, Roofline], run_names: Sequence[str], wide: b
     legend = [style.key(group, linestyle="", marker=style.marker(index), markersize=6,
                         color=style.INK if overlaid else style.colour(index))
               for index, group in enumerate(_GROUPS) if any(k.group == group for k in kernels)]
-    runs = [style.key(run_names[run], color=style.colour(run)) for run in charts if overlaid]
+    # The roofs of similar runs lie too close for labels, so their figures go in the legend.
+    runs = [style.key(f"{shortened(run_names[run], 48 if wide else 20)}: "
+                      f"{quantity(chart.peak_flops, 'FLOP/s')}, {quantity(chart.bandwidth, 'B/s')}",
+                      limit=80, color=style.colour(run))
+            for run, chart in charts.items() if overlaid]
     axes = style.canvas(4.4 if wide else 3.9, legend, runs, width=9.8 if wide else style.WIDTH)
 
     ridges = [chart.peak_flops / chart.bandwidth for chart in charts.values()]
@@ -42,12 +46,15 @@ def draw_roofline(charts: dict[int, Roofline], run_names: Sequence[str], wide: b
     labels = _Labels(axes)
     for run, chart in charts.items():
         _roof(axes, chart, style.colour(run) if overlaid else style.INK, labels)
+        if not overlaid:
+            _roof_figures(axes, chart, labels)
         for index, group in enumerate(_GROUPS):
             _markers(axes, [kernel for kernel in chart.kernels if kernel.group == group],
                      style.marker(index), style.colour(run if overlaid else index))
-    for column in (column for chart in charts.values() for column in _columns(chart.kernels)):
+    columns = [column for chart in charts.values() for column in _labelled_columns(chart)]
+    for column in columns:
         labels.reserve_column(column)
-    for kernel, text in _named(list(charts.values()), every_rung=wide and len(charts) == 1):
+    for kernel, text in _named(columns, len(charts) == 1, wide):
         labels.place(kernel, style.literal(text))
     return axes
 
@@ -60,7 +67,12 @@ def _roof(axes: Any, chart: Roofline, colour: str, labels: _Labels) -> None:
     for step in range(81):
         x = left * (right / left) ** (step / 80)
         labels.reserve(x, chart.roof(x), radius=0.5)
-    look = {"color": colour, "textcoords": "offset points", "fontweight": "bold", "fontsize": 10}
+
+
+def _roof_figures(axes: Any, chart: Roofline, labels: _Labels) -> None:
+    left, right = axes.get_xlim()
+    ridge = chart.peak_flops / chart.bandwidth
+    look = {"textcoords": "offset points", "fontweight": "bold", "fontsize": 10}
     axes.annotate(quantity(chart.peak_flops, "FLOP/s"), (right, chart.peak_flops), xytext=(0, 6),
                   ha="right", **look)
     labels.reserve(right, chart.peak_flops, radius=8, shift=(-40, 10), stretch=5)
@@ -92,16 +104,20 @@ def _markers(axes: Any, kernels: Sequence[Kernel], marker: str, colour: str) -> 
               linestyle="", marker=marker, markersize=7, color=colour, zorder=3)
 
 
-def _named(charts: Sequence[Roofline], every_rung: bool) -> list[tuple[Kernel, str]]:
-    """The kernels to label, most important first: the user's, top rungs, bottom rungs, the rest."""
-    columns = [column for chart in charts for column in _columns(chart.kernels)]
-    columns.sort(key=lambda column: column[0].group != USER_GROUP)
-    lower = [column[-1] for column in columns if len(column) > 1 and len(charts) == 1]
-    if every_rung:
+def _labelled_columns(chart: Roofline) -> list[list[Kernel]]:
+    own = _columns([kernel for kernel in chart.kernels if kernel.group == USER_GROUP])
+    ladders = _columns([kernel for kernel in chart.kernels if kernel.group != USER_GROUP])
+    return own[:_MOST_USER_LABELS] + ladders
+
+
+def _named(columns: Sequence[list[Kernel]], lone_run: bool, wide: bool) -> list[tuple[Kernel, str]]:
+    """The kernels to label, most important first: top rungs, bottom rungs, then the rest."""
+    lower = [column[-1] for column in columns if len(column) > 1 and lone_run]
+    if lone_run and wide:
         lower += [kernel for column in columns for kernel in column[1:-1] if kernel.group != "conv"]
     tops = [(top, top.name.removesuffix(" tuned") if top.group == "conv" else top.name)
             for top, *_ in columns]
-    return [*tops, *((kernel, kernel.name.rpartition(" ")[2]) for kernel in lower)][:_MOST_LABELS]
+    return [*tops, *((kernel, kernel.name.rpartition(" ")[2]) for kernel in lower)]
 
 
 class _Labels:

@@ -47,8 +47,8 @@ def literal(text: str, limit: int = 44) -> str:
     return f" {plain}" if plain.startswith("_") else plain
 
 
-def key(label: str, **look: Any) -> Any:
-    return Line2D([], [], label=literal(label), **look)
+def key(label: str, limit: int = 44, **look: Any) -> Any:
+    return Line2D([], [], label=literal(label, limit), **look)
 
 
 def canvas(height: float, *legends: Sequence[Any], left: float = 1.05, bottom: float = 0.55,

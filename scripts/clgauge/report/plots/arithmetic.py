@@ -6,6 +6,7 @@ from typing import Iterator
 
 from clgauge.report import query
 from clgauge.report.chart import Bars, Chart, Curve, Lines
+from clgauge.report.phrases import gain, run_more, width_advice
 from clgauge.results import Run
 from clgauge.text import counted, percent, quantity, times
 
@@ -24,27 +25,12 @@ def charts(run: Run) -> Iterator[Chart]:
     yield from _matrix_units(run)
 
 
-def width_advice(name: str, curve: Curve, unit: str) -> str:
-    top = quantity(max(curve.values()), unit)
-    narrowest, enough = min(curve), query.saturation(curve)
-    if len(curve) == 1:
-        return f"At width {narrowest:g}, {name} reaches {top}."
-    if enough == narrowest:
-        return f"Wider vectors gain nothing: {name} is within 5% of its {top} at width {enough:g}."
-    return (f"Use width {enough:g}: {name} reaches {quantity(curve[enough], unit)} there, "
-            f"{gain(curve[enough] / curve[narrowest])} width {narrowest:g}.")
-
-
-def gain(ratio: float) -> str:
-    return f"{percent(ratio - 1)} more than" if ratio < 1.5 else f"{times(ratio)} the rate of"
-
-
 def _peak_advice(by_type: dict[str, Curve], usual: str, unit: str) -> str:
     tops = query.tops(by_type)
     fastest, top = query.highest(tops)
     if usual not in tops:
         usual = fastest
-    sentences = [width_advice(usual, by_type[usual], unit)]
+    sentences = [width_advice(usual, by_type[usual], unit, "peak/")]
     if top > 1.2 * tops[usual]:
         sentences.append(f"Where it fits the job, {fastest} gives {gain(top / tops[usual])} "
                          f"{usual}.")
@@ -58,7 +44,8 @@ def _accumulator_advice(curve: Curve) -> str:
     best, top = query.highest(curve)
     fewest, most, enough = min(curve), max(curve), query.saturation(curve)
     if len(curve) == 1:
-        return f"With {counted(best, 'accumulator')} the rate is {quantity(top, 'FLOP/s')}."
+        return (f"With {counted(best, 'accumulator')} the rate is {quantity(top, 'FLOP/s')}"
+                + run_more("fma_sweep", "how many this device needs"))
     if enough == most:
         advice = f"The rate still rises at {counted(most, 'accumulator')}, so use at least as many"
     else:

@@ -7,7 +7,7 @@ from typing import Iterator
 
 from clgauge.report import query
 from clgauge.report.chart import Axis, Chart, Curve, Lines
-from clgauge.report.plots.arithmetic import gain, width_advice
+from clgauge.report.phrases import gain, width_advice
 from clgauge.results import Run
 from clgauge.text import counted, percent, quantity, size
 
@@ -19,7 +19,8 @@ def charts(run: Run) -> Iterator[Chart]:
     if by_type:
         name = "float" if "float" in by_type else query.highest(query.tops(by_type))[0]
         yield Lines("global-write-types", "Global writes by type (best size and count)", "B/s",
-                    width_advice(name, by_type[name], "B/s"), "vector width", by_type)
+                    width_advice(name, by_type[name], "B/s", "global_write/"), "vector width",
+                    by_type)
     by_size = {size(float(name)): curve for name, curve in query.curves(
         run, rf"global_write/\w+/bytes:{query.NUMBER}/writes:{query.NUMBER}", _RATE).items()}
     if any(len(curve) > 1 for curve in by_size.values()):

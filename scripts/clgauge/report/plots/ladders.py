@@ -8,7 +8,7 @@ from typing import Dict, Iterator, Sequence
 
 from clgauge.report import query
 from clgauge.report.chart import Bars, Chart, Lines
-from clgauge.report.plots.arithmetic import gain
+from clgauge.report.phrases import gain
 from clgauge.results import Case, Run
 from clgauge.text import percent, quantity
 

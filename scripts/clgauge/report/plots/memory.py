@@ -6,7 +6,7 @@ from typing import Iterator
 
 from clgauge.report import query
 from clgauge.report.chart import Bars, Chart, Curve, Lines
-from clgauge.report.plots.arithmetic import gain, width_advice
+from clgauge.report.phrases import gain, run_more, width_advice
 from clgauge.results import Run
 from clgauge.text import percent, quantity
 
@@ -17,8 +17,8 @@ def charts(run: Run) -> Iterator[Chart]:
     streams = query.curves(run, r"bandwidth/(read|write|copy|triad)/float(|2|4|8|16)", _RATE)
     if streams:
         name = "read" if "read" in streams else query.highest(query.tops(streams))[0]
-        yield Lines("bandwidth", "Global memory", "B/s", width_advice(name, streams[name], "B/s"),
-                    "vector width", streams)
+        yield Lines("bandwidth", "Global memory", "B/s",
+                    width_advice(name, streams[name], "B/s", "bandwidth/"), "vector width", streams)
     spaces = query.tops(query.curves(run, r"bandwidth/(local|constant|image)/float(\d{0,2})",
                                      _RATE))
     if spaces:
@@ -47,7 +47,8 @@ def _stride_advice(curve: Curve) -> str:
     closest = min(curve)
     worst, rate = query.lowest(curve)
     if len(curve) == 1:
-        return f"A stride of {worst:g} gives {quantity(rate, 'B/s')}."
+        return (f"A stride of {worst:g} gives {quantity(rate, 'B/s')}"
+                + run_more("strided", "what strides cost"))
     if rate > 0.8 * curve[closest]:
         return f"Strides up to {max(curve):g} cost little here."
     return (f"Keep accesses adjacent: a stride of {worst:g} leaves "

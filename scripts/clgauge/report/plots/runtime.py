@@ -6,7 +6,7 @@ from typing import Iterator
 
 from clgauge.report import query
 from clgauge.report.chart import Bars, Chart, Stacks
-from clgauge.report.plots.arithmetic import gain
+from clgauge.report.phrases import gain
 from clgauge.results import Run
 from clgauge.text import digits, duration, percent
 

@@ -6,6 +6,7 @@ from typing import Iterator
 
 from clgauge.report import query
 from clgauge.report.chart import Axis, Chart, Curve, Lines
+from clgauge.report.phrases import run_more
 from clgauge.results import Run
 from clgauge.text import duration, quantity, size, times
 
@@ -43,11 +44,17 @@ def _steps(ends: list[float]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def _flat(curve: Curve, cases: str) -> str:
+    if len(curve) < 4:
+        return run_more(cases, "the cache sizes")
+    return "; these sizes show no cache step, so blocking gains little."
+
+
 def _bandwidth_advice(curve: Curve) -> str:
     largest, ends = max(curve), _level_ends(curve)
     beyond = f"{quantity(curve[largest], 'B/s')} at {size(largest)}"
     if not ends:
-        return f"Reads reach {beyond}; the measured sizes show no cache step."
+        return f"Reads reach {beyond}{_flat(curve, 'bandwidth/cache')}"
     return (f"Bandwidth steps down after {_steps(ends)}. Block your data to {size(ends[0])}: it "
             f"is read {times(curve[ends[0]] / curve[largest])} faster than the {beyond}.")
 
@@ -56,6 +63,6 @@ def _latency_advice(curve: Curve) -> str:
     largest, ends = max(curve), _level_ends({x: 1 / y for x, y in curve.items()})
     beyond = f"{duration(curve[largest])} at {size(largest)}"
     if not ends:
-        return f"A dependent load takes {beyond}; the measured sizes show no cache step."
+        return f"A dependent load takes {beyond}{_flat(curve, 'latency/memory')}"
     return (f"Latency steps up after {_steps(ends)}. Keep linked structures within "
             f"{size(ends[0])}: a load takes {duration(curve[ends[0]])} there, and {beyond}.")
