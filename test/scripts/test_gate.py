@@ -70,6 +70,13 @@ def test_three_noisy_processes_a_side_catch_a_doubling_and_admit_less(gate):
     assert "PASS: 1 too noisy" in gate("--base", *side(1), "--new", *side(1.3)).stdout
 
 
+def test_one_lucky_process_does_not_hide_a_slowdown(gate):
+    base = [document(row("a", (1 + i / 100) / 1e3)) for i in range(12)]
+    result = gate("--base", *base, "--new", MEASURED, *[document(row("a", 2.11e-3))] * 11)
+    assert result.returncode == 1
+    assert "median of the processes rose by 100.0%" in result.stdout
+
+
 def test_one_failing_process_among_several_fails(gate):
     assert gate("--base", MEASURED, MEASURED, "--new", MEASURED, FAILED).returncode == 1
 

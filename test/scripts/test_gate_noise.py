@@ -16,6 +16,7 @@ MACHINES = {
     "even": lambda rng: rng.uniform(1, 1.5),
     "two-speed": lambda rng: rng.choice((1, 1.5)) * rng.gauss(1, 0.01),
     "mostly-slow": lambda rng: 1 if rng.random() < 0.2 else rng.uniform(1.3, 1.5),
+    "lucky": lambda rng: 1 if rng.random() < 0.02 else rng.uniform(1.8, 2),
     "stalls": lambda rng: rng.uniform(2, 5) if rng.random() < 0.05 else rng.uniform(1, 1.5),
 }
 

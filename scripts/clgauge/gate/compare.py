@@ -8,10 +8,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Sequence
 
-from clgauge.gate.noise import best, noise_limit
+from clgauge.gate.noise import best, noise_limit, proven_median_rise
 from clgauge.results import Case, Outcome, Run
 
 DEFAULT_THRESHOLD = 0.05
+_ROUNDING = 1e-9  # A change of exactly the threshold is not beyond it.
 
 
 class Verdict(enum.Enum):
@@ -108,6 +109,10 @@ def _judge(base: _Side, new: _Side, rules: Rules) -> Finding:
     threshold = rules.threshold_for(case)
     verdict, noise = _judge_times(base.measured, new.measured, threshold)
     details = [] if threshold == rules.threshold else [f"threshold {threshold * 100:g}%"]
+    median_rise = proven_median_rise(base.measured, new.measured)
+    if verdict is not Verdict.SLOWER and median_rise > threshold + _ROUNDING:
+        verdict = Verdict.SLOWER
+        details.append(f"the median of the processes rose by {median_rise:.1%}")
     before, after = best(base.measured).label, best(new.measured).label
     if verdict is Verdict.UNCHANGED and new.failed:
         verdict = Verdict.STILL_FAILING
@@ -142,11 +147,10 @@ def _judge_outcomes(base: _Side, new: _Side) -> tuple[Verdict, str] | None:
 def _judge_times(base: list[Case], new: list[Case],
                  threshold: float) -> tuple[Verdict, float | None]:
     ratio = best(new).seconds / best(base).seconds
-    rounding = 1e-9  # A change of exactly the threshold is not beyond it.
     gain_noise = noise_limit(new, base)
-    if 1 / ratio - 1 > max(threshold, gain_noise or 0) + rounding:
+    if 1 / ratio - 1 > max(threshold, gain_noise or 0) + _ROUNDING:
         return Verdict.FASTER, gain_noise
     noise = noise_limit(base, new)
-    if ratio - 1 > max(threshold, noise or 0) + rounding:
+    if ratio - 1 > max(threshold, noise or 0) + _ROUNDING:
         return Verdict.SLOWER, noise
     return Verdict.NOISY if (noise or 0) > threshold else Verdict.UNCHANGED, noise

@@ -6,8 +6,10 @@ and one very slow process says nothing about the code.
 
 from __future__ import annotations
 
+import bisect
 import functools
 import math
+import statistics
 from typing import Sequence
 
 from clgauge.results import Case
@@ -15,6 +17,7 @@ from clgauge.results import Case
 CHANCE = 0.005  # The accepted probability that an unchanged case exceeds its noise.
 _CHANCE_WITH_FEW = 0.01  # Any stricter, and three noisy processes a side would miss a doubling.
 _DEVIATIONS = 2.0
+_RANK_SUM_DEVIATIONS = statistics.NormalDist().inv_cdf(1 - 0.001)
 
 
 def best(side: Sequence[Case]) -> Case:
@@ -41,6 +44,21 @@ def noise_limit(leader: Sequence[Case], other: Sequence[Case]) -> float | None:
         widening = max(1.0, math.sqrt(chance / _CHANCE_WITH_FEW))
         limits.append(widening * max(_range(leader), _range(other)))
     return max(limits, default=None)
+
+
+def proven_median_rise(base: Sequence[Case], new: Sequence[Case]) -> float:
+    """The rise in the median time if the Mann-Whitney test confirms one; otherwise 0.
+
+    On a machine that is nearly always busy, one undisturbed new process can match the base's best
+    and hide a slowdown that all the others show.
+    """
+    pairs = len(base) * len(new)
+    before, after = (sorted(case.seconds for case in side) for side in (base, new))
+    slower_pairs = sum(bisect.bisect_left(before, seconds) for seconds in after)
+    deviation = math.sqrt(pairs * (len(base) + len(new) + 1) / 12)
+    if slower_pairs - 0.5 - pairs / 2 < _RANK_SUM_DEVIATIONS * deviation:
+        return 0.0
+    return statistics.median(after) / statistics.median(before) - 1
 
 
 @functools.lru_cache(maxsize=None)
