@@ -1,0 +1,38 @@
+// The fixture's own kernels.
+
+// Adds a digest of `words` and their count to running tallies, and overwrites them with `fill`.
+// Mirrored on the host by Digest() in support/measure/output.cpp.
+kernel void sweep(SLICED, global uint* words, const uint count, const uint per_item,
+                  const uint fill, global uint* tallies) {
+  const uint start = GROUP_ID * GROUP_SIZE * per_item;
+  const uint in_group = min(count - start, GROUP_SIZE * per_item);
+  global uint* mine = words + start;
+  uint digest = 0;
+  uint seen = 0;
+#if ON_CPU
+  for (size_t i = LOCAL_ID * per_item; i < min(in_group, (LOCAL_ID + 1) * per_item); ++i) {
+#else
+  for (uint i = LOCAL_ID; i < in_group; i += GROUP_SIZE) {
+#endif
+    uint mixed = mine[i] + (start + (uint)i) * 0x9E3779B9u;
+    mixed = (mixed ^ (mixed >> 15)) * 0x85EBCA6Bu;
+    digest += mixed ^ (mixed >> 13);
+    mine[i] = fill;
+    ++seen;
+  }
+  if (seen == 0) return;
+  global uint* tally = tallies + 2 * (GROUP_ID % TALLIES);
+  atomic_add(tally, digest);
+  atomic_add(tally + 1, seen);
+}
+
+// Takes time in proportion to `trips`: four dependent operations each.
+kernel void spin(global uint* out, const uint trips) {
+  uint x = LOCAL_ID + trips;
+  uint y = 1;
+  for (uint trip = 0; trip < trips; ++trip) {
+    x += y * y;
+    y += x * x;
+  }
+  out[LOCAL_ID] = y;
+}

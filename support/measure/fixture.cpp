@@ -1,0 +1,126 @@
+#include "support/measure/fixture.h"
+
+#include <fmt/format.h>
+
+#include "support/measure/sampler.h"
+#include "support/measure/statistics.h"
+
+namespace clgauge {
+namespace {
+
+// Above this share, the reported clock was not the real one, so the limit is not known after all.
+constexpr double kMostPlausiblePercent = 100.5;
+
+const char* RateName(Unit unit) {
+  switch (unit) {
+    case Unit::kFlop:
+      return "flops";
+    case Unit::kIop:
+      return "iops";
+    case Unit::kByte:
+      return "bytes_per_second";
+    case Unit::kKernel:
+      return "kernels_per_second";
+    case Unit::kNoRate:
+      break;
+  }
+  return nullptr;
+}
+
+Counters MedianCounters(const std::vector<Sample>& samples) {
+  std::map<std::string, std::vector<double>> series;
+  for (const Sample& sample : samples) {
+    series["host_ns"].push_back(sample.host_ns);
+    for (const auto& [name, value] : sample.counters) series[name].push_back(value);
+  }
+  Counters medians;
+  for (const auto& [name, values] : series) medians[name] = Median(values);
+  return medians;
+}
+
+Result Summarise(const Work& work, const Timings& timings) {
+  const double median_ns = Median(timings.nanoseconds);
+  const auto per_second = [&](uint64_t amount) {
+    return static_cast<double>(amount) * 1e9 / median_ns;
+  };
+  Counters counters = MedianCounters(timings.samples);
+  counters["device_ns"] = median_ns;
+  counters["device_mean_ns"] = Mean(timings.nanoseconds);
+  counters["device_min_ns"] = Least(timings.nanoseconds);
+  counters["samples"] = static_cast<double>(timings.samples.size());
+  counters["noise"] = RelativeSpread(timings.nanoseconds);
+  counters["work_per_sample"] = static_cast<double>(work.per_sample);
+  if (const char* rate = RateName(work.unit)) counters[rate] = per_second(work.per_sample);
+  if (work.least_traffic > 0) counters["bytes_per_second"] = per_second(work.least_traffic);
+  if (work.theoretical_rate > 0) {
+    const double percent = 100 * per_second(work.per_sample) / work.theoretical_rate;
+    if (percent <= kMostPlausiblePercent) counters["pct_of_peak"] = percent;
+  }
+  const double samples_in_iteration =
+      static_cast<double>(work.per_iteration.value_or(work.per_sample)) /
+      static_cast<double>(work.per_sample);
+  return {.iteration_ns = median_ns * samples_in_iteration,
+          .host_iteration_ns = counters["host_ns"] * samples_in_iteration,
+          .counters = counters};
+}
+
+// Runs `step`, and adds the variant's name to whatever wrong output or build failure it reports.
+template <typename Step>
+auto NamingVariant(const Variant& variant, const Step& step) {
+  const auto named = [&](const std::exception& error) {
+    const std::string label = variant.Label();
+    return label.empty() ? error.what() : fmt::format("variant {}: {}", label, error.what());
+  };
+  try {
+    return step();
+  } catch (const WrongOutput& error) {
+    throw WrongOutput(named(error));
+  } catch (const BuildFailure& error) {
+    throw BuildFailure(named(error));
+  }
+}
+
+}  // namespace
+
+Result DeviceFixture::RunCase(benchmark::State& state, const std::string& name,
+                              const std::vector<Axis>& axes) {
+  tuning_ = {name, axes, device().IsCpu(), settings().variant};
+  Run(state);
+  return result_;
+}
+
+void DeviceFixture::BenchmarkCase(benchmark::State& state) {
+  const Variant best = Tune(tuning_, session_.choices(), [&](const Variant& variant) {
+    return NamingVariant(variant, [&] { return CostOf(variant); });
+  });
+  result_ = NamingVariant(best, [&] { return Measure(best); });
+  while (state.KeepRunning()) state.SetIterationTime(result_.iteration_ns / 1e9);
+}
+
+Workload DeviceFixture::Calibrated(const Variant& variant) {
+  return Calibrate(session_, [&](uint64_t scale) { return Prepare({variant, scale}); });
+}
+
+double DeviceFixture::CostOf(const Variant& variant) {
+  const Workload workload = Calibrated(variant);
+  return Least(SampleBriefly(session_, workload).nanoseconds) /
+         static_cast<double>(workload.work.per_sample);
+}
+
+Result DeviceFixture::Measure(const Variant& variant) {
+  const Workload workload = Calibrated(variant);
+  const Timings timings = SampleFully(session_, workload);
+  Result result = Summarise(workload.work, timings);
+  if (workload.check) result.counters["verified"] = 1;
+  if (workload.end_to_end) result.counters["end_to_end_ns"] = workload.end_to_end();
+
+  std::vector<std::string> parts = {variant.Label()};
+  parts.insert(parts.end(), workload.notes.begin(), workload.notes.end());
+  for (const std::string& name : session_.unadvertised()) parts.push_back("unadvertised " + name);
+  parts.push_back(timings.clock_note);
+  std::erase(parts, "");
+  result.label = fmt::format("{}", fmt::join(parts, "; "));
+  return result;
+}
+
+}  // namespace clgauge

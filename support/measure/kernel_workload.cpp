@@ -1,0 +1,101 @@
+#include "support/measure/kernel_workload.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace clgauge {
+namespace {
+
+constexpr double kBudgetsInLongestRun = 10;
+constexpr double kLongestGroupSeconds = 0.5;
+
+// A launch cannot be shorter than one work-group, so that is estimated before any is launched.
+void RequireShortGroups(const Session& session, const Work& work, const std::vector<Pass>& passes) {
+  uint64_t groups = 0;
+  for (const Pass& pass : passes) groups += pass.GroupsInAll();
+  const double seconds = static_cast<double>(work.per_sample) / static_cast<double>(groups) /
+                         session.audit().group_operations_per_second;
+  if (seconds > std::max(kLongestGroupSeconds, session.settings().budget_seconds)) {
+    throw Skip(SkipKind::kTime,
+               fmt::format("one work-group could take {:.2g} s, too long for one launch (--budget)",
+                           seconds));
+  }
+}
+
+double TimeEndToEnd(Session& session, const Launch& launch, const std::function<Events()>& run) {
+  const Buffer& output = launch.output->buffer();
+  const HostBuffer result = AllocateHost(session, output.bytes);
+  std::memset(result.data(), 0xFF, result.bytes);
+  // Otherwise a lost upload would leave the right inputs in place.
+  for (const Input& input : launch.inputs) Output(session, input.device, {}).Poison();
+
+  const Stopwatch watch;
+  for (const Input& input : launch.inputs) {
+    session.queue().enqueueWriteBuffer(input.device.handle, CL_TRUE, 0, input.host.bytes,
+                                       input.host.data());
+  }
+  const Events events = run();
+  session.queue().enqueueReadBuffer(output.handle, CL_TRUE, 0, result.bytes, result.data());
+  const double nanoseconds = watch.Nanoseconds();
+  Await(events);
+  launch.output->InspectCopy({result.data(), result.bytes});
+  return nanoseconds;
+}
+
+}  // namespace
+
+Input MakeInput(Session& session, const std::vector<float>& period, uint64_t count) {
+  Buffer device = Upload(session, period, count);
+  HostBuffer host = AllocateHost(session, device.bytes);
+  auto* values = reinterpret_cast<float*>(host.data());
+  for (uint64_t first = 0; first < count; first += period.size()) {
+    std::copy_n(period.begin(), std::min<uint64_t>(period.size(), count - first), values + first);
+  }
+  return {std::move(host), std::move(device)};
+}
+
+void RequireTime(const Session& session, double seconds) {
+  const double limit = kBudgetsInLongestRun * session.settings().budget_seconds;
+  if (seconds <= limit) return;
+  throw Skip(SkipKind::kTime,
+             fmt::format("one run would take about {:.1f} s; the limit is {:.3g} s (--budget)",
+                         seconds, limit));
+}
+
+Workload LibraryWorkload(Session& session, const Work& work, Launch launch, double seconds,
+                         std::function<Events()> enqueue) {
+  RequireTime(session, seconds);
+  launch.output->Poison();
+  for (const OutputPtr& scratch : launch.scratch) scratch->Poison();
+
+  Workload workload{.work = work,
+                    .launch = std::move(enqueue),
+                    .check =
+                        [output = launch.output, scratch = launch.scratch](Check check) {
+                          output->Inspect(check);
+                          for (const OutputPtr& buffer : scratch) buffer->Poison();
+                        },
+                    .can_grow = launch.can_grow,
+                    .needs_warm_up = seconds < session.settings().budget_seconds / 2};
+  if (!launch.inputs.empty()) {
+    workload.end_to_end = [&session, launch = std::move(launch), run = workload.launch] {
+      return TimeEndToEnd(session, launch, run);
+    };
+  }
+  return workload;
+}
+
+Workload KernelWorkload(Session& session, const Work& work, Launch launch) {
+  std::vector<Pass> passes = std::exchange(launch.passes, {});
+  RequireShortGroups(session, work, passes);
+  double seconds = 0;
+  for (Pass& pass : passes) RequireTime(session, seconds += pass.Pace(session));
+  return LibraryWorkload(session, work, std::move(launch), seconds,
+                         [&session, passes = std::move(passes)]() mutable {
+                           Events events;
+                           for (Pass& pass : passes) pass.Enqueue(session.queue(), events);
+                           return events;
+                         });
+}
+
+}  // namespace clgauge

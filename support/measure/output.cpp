@@ -1,0 +1,117 @@
+#include "support/measure/output.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "support/system/memory.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+namespace {
+
+constexpr uint64_t kWordsInSweepGroup = 16384;
+constexpr uint64_t kReadBackBytes = 16 * kMiB;
+
+// As the sweep in kernels/harness.cl computes it.
+uint32_t Digest(std::span<const std::byte> part, uint64_t offset) {
+  uint32_t digest = 0;
+  auto position = static_cast<uint32_t>(offset / sizeof(uint32_t)) * 0x9E3779B9U;
+  for (const uint32_t word : ElementsOf<uint32_t>(part)) {
+    uint32_t mixed = word + position;
+    mixed = (mixed ^ (mixed >> 15)) * 0x85EBCA6BU;
+    digest += mixed ^ (mixed >> 13);
+    position += 0x9E3779B9U;
+  }
+  return digest;
+}
+
+Pass SweepPass(Session& session, const Buffer& buffer, uint32_t fill, const Buffer& tallies) {
+  if (buffer.bytes % sizeof(uint32_t) != 0) throw std::logic_error("an output is whole words");
+  const cl::Kernel kernel(session.harness(), "sweep");
+  const size_t group_size = session.GroupSize(kernel, session.device().IsCpu() ? 1 : 256);
+  const cl_uint words = KernelCount(buffer.bytes / sizeof(uint32_t));
+  return Pass(kernel, DivideUp(words, kWordsInSweepGroup), group_size, buffer, words,
+              KernelCount(kWordsInSweepGroup / group_size), fill, tallies);
+}
+
+}  // namespace
+
+Output::Output(Session& session, Buffer buffer, Verifier verifier, uint32_t fill)
+    : session_(session),
+      buffer_(std::move(buffer)),
+      verifier_(std::move(verifier)),
+      tallies_(Upload(session, std::vector<Tally>(kTallies))),
+      sweep_(SweepPass(session, buffer_, fill, tallies_)) {
+  sweep_.Pace(session);
+  so_far_ = ReadTallies();
+}
+
+Output::Tally Output::ReadTallies() const {
+  std::array<Tally, kTallies> tallies{};
+  session_.queue().enqueueReadBuffer(tallies_.handle, CL_TRUE, 0, sizeof tallies, tallies.data());
+  Tally total;
+  for (const Tally& tally : tallies) {
+    total.digest += tally.digest;
+    total.words += tally.words;
+  }
+  return total;
+}
+
+uint32_t Output::Sweep() {
+  Events events;
+  sweep_.Enqueue(session_.queue(), events);
+  Await(events);
+  const Tally before = std::exchange(so_far_, ReadTallies());
+  const uint32_t visited = so_far_.words - before.words;
+  if (visited != buffer_.bytes / sizeof(uint32_t)) {
+    throw WrongOutput(fmt::format("a launch or a copy was lost: the check saw {} of {} words",
+                                  visited, buffer_.bytes / sizeof(uint32_t)));
+  }
+  return so_far_.digest - before.digest;
+}
+
+uint32_t Output::VerifyOnHost() const {
+  const uint64_t granule = std::lcm(verifier_.granule, sizeof(uint32_t));
+  const uint64_t step = std::min(buffer_.bytes, RoundUp(kReadBackBytes, granule));
+  const std::shared_ptr<std::byte> memory = AllocatePages(step);
+  uint32_t digest = 0;
+  for (uint64_t offset = 0; offset < buffer_.bytes; offset += step) {
+    const std::span part(memory.get(), std::min(step, buffer_.bytes - offset));
+    session_.queue().enqueueReadBuffer(buffer_.handle, CL_TRUE, offset, part.size(), part.data());
+    verifier_.verify(offset, part);
+    digest += Digest(part, offset);
+    session_.Progress();
+  }
+  return digest;
+}
+
+void Output::Inspect(Check check) {
+  if (!verifier_.verify) return Poison();
+  std::optional<uint32_t> on_host;
+  if (check == Check::kFull || (check == Check::kTrial && !verified_)) on_host = VerifyOnHost();
+  const uint32_t digest = Sweep();
+  if (on_host && digest != *on_host) {
+    throw WrongOutput("the device and the host disagree on what the output holds");
+  }
+  if (digest != digest_.value_or(digest)) {
+    throw WrongOutput("the output differs between launches of the same work");
+  }
+  digest_ = digest;
+  verified_ = verified_ || on_host;
+}
+
+void Output::InspectCopy(std::span<const std::byte> contents) const {
+  if (Digest(contents, 0) != digest_) {
+    throw WrongOutput("the output differs after uploading the inputs again and reading it back");
+  }
+}
+
+OutputPtr MakeOutput(Session& session, uint64_t bytes, Verifier verifier, uint32_t fill) {
+  return std::make_shared<Output>(session, Allocate(session, bytes), std::move(verifier), fill);
+}
+
+OutputPtr MakeScratch(Session& session, uint64_t bytes) { return MakeOutput(session, bytes, {}); }
+
+}  // namespace clgauge

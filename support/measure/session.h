@@ -1,0 +1,68 @@
+// What the cases of one run share: the context, and what has been learnt about the device.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "support/measure/clocks.h"
+#include "support/measure/settings.h"
+#include "support/opencl/context.h"
+#include "support/opencl/features.h"
+
+namespace clgauge {
+
+class Session : public Context {
+ public:
+  // `on_progress` is called whenever a step completes, which tells a slow run from a hung one.
+  Session(
+      const Device& device, Settings settings, std::function<void()> on_progress = [] {});
+
+  const Settings& settings() const { return settings_; }
+  const ClockAudit& audit() const { return audit_; }
+  const cl::Program& harness() const { return harness_; }
+  void Progress() const { on_progress_(); }
+
+  // Restarts the random numbers, so that a case's inputs do not depend on the cases before it.
+  void BeginCase();
+  // `count` whole numbers from `low` to `high`.
+  template <typename T>
+  std::vector<T> Random(size_t count, int64_t low, int64_t high) {
+    std::uniform_int_distribution<int64_t> draw(low, high);
+    std::vector<T> values(count);
+    for (T& value : values) value = static_cast<T>(draw(random_));
+    return values;
+  }
+  // Whole numbers from -limit to limit, but never 0: no term that is lost goes unnoticed.
+  std::vector<float> RandomNonZero(size_t count, int limit);
+
+  // The index of the feature's way that works; throws as TryFeature does. Tried once a session.
+  size_t Require(const Feature& feature);
+  // Requires a scalar type if it is optional, and returns the preamble of programs that use it.
+  std::string RequireType(const std::string& type);
+  // For the label: the features that this case required and the driver does not advertise.
+  const std::set<std::string>& unadvertised() const { return unadvertised_; }
+
+  // Tuning results by key, for later cases and repetitions.
+  std::map<std::string, std::string>& choices() { return choices_; }
+
+ private:
+  Settings settings_;
+  std::function<void()> on_progress_;
+  cl::Program harness_;
+  ClockAudit audit_;
+  std::mt19937_64 random_;
+  std::map<std::string, std::variant<size_t, Skip>> features_;
+  std::set<std::string> unadvertised_;
+  std::map<std::string, std::string> choices_;
+};
+
+// How many running tallies the harness's sweep spreads its atomic additions over.
+inline constexpr size_t kTallies = 64;
+
+}  // namespace clgauge

@@ -1,0 +1,43 @@
+// What the command line says about how to measure.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+struct Settings {
+  uint64_t seed = 1;
+  int repetitions = 1;
+  bool interleave_repetitions = false;
+
+  // Sampling. Unset counts are found from the samples themselves.
+  std::optional<uint64_t> warmup;
+  std::optional<uint64_t> runs;
+  double min_seconds = 0;
+  double min_warmup_seconds = 0;
+  double budget_seconds = 0.5;
+  double timeout_seconds = 120;  // For any one step: a build, a sample, a check.
+  std::optional<uint64_t> max_memory;
+  std::map<std::string, std::string> variant;  // Pinned axes and their values.
+
+  // Which cases exist.
+  std::optional<uint64_t> size;
+  std::optional<uint64_t> accum;
+
+  // The launch of peak and fma_sweep.
+  std::optional<uint64_t> work_items;
+  std::optional<uint64_t> iters;
+  std::optional<uint64_t> local_size;
+  uint64_t chunk_iters = 4096;
+
+  // A family's usual sizes, unless --size replaces them.
+  std::vector<uint64_t> Sizes(std::vector<uint64_t> usual) const {
+    return size ? std::vector{*size} : std::move(usual);
+  }
+};
+
+}  // namespace clgauge

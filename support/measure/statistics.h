@@ -1,0 +1,40 @@
+// Summaries of a non-empty list of values.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace clgauge {
+
+inline double Median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+inline double Mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+inline double Least(const std::vector<double>& values) {
+  return *std::min_element(values.begin(), values.end());
+}
+
+inline double StandardDeviation(const std::vector<double>& values) {
+  if (values.size() < 2) return 0;
+  const double mean = Mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+// The median absolute deviation over the median, scaled to equal a normal distribution's
+// coefficient of variation. One disturbed sample does not move it.
+inline double RelativeSpread(std::vector<double> values) {
+  const double median = Median(values);
+  for (double& value : values) value = std::abs(value - median);
+  return 1.4826 * Median(values) / median;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,96 @@
+#include "support/measure/variant.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <set>
+
+#include "support/opencl/errors.h"
+
+namespace clgauge {
+namespace {
+
+// A later value must win by this much, so that near ties give the same choice in every run.
+constexpr double kClearGain = 0.998;
+
+std::set<std::string> ListedValues(const Axis& axis) {
+  std::set<std::string> values(axis.on_gpu.begin(), axis.on_gpu.end());
+  values.insert(axis.on_cpu.begin(), axis.on_cpu.end());
+  return values;
+}
+
+std::string ChoiceKey(const Tuning& tuning, const Axis& axis) {
+  return (axis.shared_by.empty() ? tuning.case_name : axis.shared_by) + " " + axis.name;
+}
+
+std::vector<std::string> Candidates(const Tuning& tuning, const Axis& axis,
+                                    const std::map<std::string, std::string>& choices) {
+  if (tuning.pinned.contains(axis.name)) return {tuning.pinned.at(axis.name)};
+  if (const auto known = choices.find(ChoiceKey(tuning, axis)); known != choices.end()) {
+    return {known->second};
+  }
+  return tuning.on_cpu ? axis.on_cpu : axis.on_gpu;
+}
+
+}  // namespace
+
+bool Axis::Accepts(const std::string& value) const {
+  uint64_t number = 0;
+  const char* end = value.data() + value.size();
+  const bool is_number = std::from_chars(value.data(), end, number).ptr == end;
+  return (is_number && number >= 1 && number <= most && value.front() != '0') ||
+         ListedValues(*this).contains(value);
+}
+
+std::string Axis::AcceptedValues() const {
+  if (most > 0) return fmt::format("1 to {}", most);
+  return fmt::format("{}", fmt::join(ListedValues(*this), ", "));
+}
+
+void Variant::Set(const std::string& axis, const std::string& value) { values_[axis] = value; }
+
+const std::string& Variant::operator[](const std::string& axis) const { return values_.at(axis); }
+
+uint32_t Variant::Number(const std::string& axis) const { return std::stoul(values_.at(axis)); }
+
+std::string Variant::Label() const {
+  std::string label;
+  for (const auto& [axis, value] : values_) {
+    label += fmt::format("{}{}={}", label.empty() ? "" : ",", axis, value);
+  }
+  return label;
+}
+
+Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
+             const std::function<double(const Variant&)>& cost) {
+  std::map<std::string, double> costs;
+  const auto cost_once = [&](const Variant& variant) {
+    const auto [entry, is_new] =
+        costs.try_emplace(variant.Label(), std::numeric_limits<double>::infinity());
+    try {
+      if (is_new) entry->second = cost(variant);
+    } catch (const Skip& skip) {
+      // If no variant can run, measuring the first one will give its reason.
+      if (skip.kind == SkipKind::kMemory) throw;
+    }
+    return entry->second;
+  };
+
+  Variant best;
+  for (const Axis& axis : tuning.axes) best.Set(axis.name, Candidates(tuning, axis, choices).at(0));
+  for (const Axis& axis : tuning.axes) {
+    const std::vector<std::string> values = Candidates(tuning, axis, choices);
+    for (size_t i = 1; i < values.size(); ++i) {
+      Variant rival = best;
+      rival.Set(axis.name, values[i]);
+      const double to_beat = cost_once(best) * kClearGain;
+      if (cost_once(rival) < to_beat) best = rival;
+    }
+    choices[ChoiceKey(tuning, axis)] = best[axis.name];
+  }
+  return best;
+}
+
+}  // namespace clgauge

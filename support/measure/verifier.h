@@ -1,0 +1,77 @@
+// Host references for a buffer's contents. All comparisons are exact.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "support/opencl/errors.h"
+
+namespace clgauge {
+
+struct Verifier {
+  // Given a part of the buffer and its offset; throws WrongOutput.
+  std::function<void(uint64_t offset, std::span<const std::byte> part)> verify;
+  uint64_t granule = 8;  // Parts start at multiples of this many bytes.
+};
+
+template <typename T>
+std::span<const T> ElementsOf(std::span<const std::byte> part) {
+  return {reinterpret_cast<const T*>(part.data()), part.size() / sizeof(T)};
+}
+
+// `actual` begins with the buffer's element number `first`.
+template <typename T>
+void ExpectEqual(std::span<const T> actual, const T* expected, uint64_t first) {
+  if (std::memcmp(actual.data(), expected, actual.size_bytes()) == 0) return;
+  const auto [found, wanted] = std::mismatch(actual.begin(), actual.end(), expected);
+  if (found == actual.end()) return;  // Only the signs of zeros differ.
+  throw WrongOutput(
+      fmt::format("element {} is {}, not {}", first + (found - actual.begin()), +*found, +*wanted));
+}
+
+// Element i equals expected(i).
+template <typename T, typename Function>
+Verifier Each(Function expected) {
+  return {[expected](uint64_t offset, std::span<const std::byte> part) {
+    uint64_t index = offset / sizeof(T);
+    for (const T& actual : ElementsOf<T>(part)) {
+      const T wanted = expected(index);
+      if (actual != wanted) ExpectEqual<T>({&actual, 1}, &wanted, index);
+      ++index;
+    }
+  }};
+}
+
+// The buffer repeats the vector that `make_period` returns. It is called only when needed, since
+// most workloads that calibration prepares are never checked in full.
+template <typename Function>
+Verifier RepeatsOf(Function make_period) {
+  using Period = decltype(make_period());
+  using T = typename Period::value_type;
+  return {
+      [make_period, period = Period()](uint64_t offset, std::span<const std::byte> part) mutable {
+        if (period.empty()) period = make_period();
+        uint64_t index = offset / sizeof(T);
+        for (std::span<const T> rest = ElementsOf<T>(part); !rest.empty();) {
+          const size_t phase = index % period.size();
+          const size_t count = std::min(rest.size(), period.size() - phase);
+          ExpectEqual(rest.first(count), period.data() + phase, index);
+          rest = rest.subspan(count);
+          index += count;
+        }
+      }};
+}
+
+template <typename T>
+Verifier Repeats(std::vector<T> period) {
+  return RepeatsOf([period = std::move(period)] { return period; });
+}
+
+}  // namespace clgauge

@@ -1,0 +1,79 @@
+// What a family hands to the fixture: an amount of work, how to launch it and how to check it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/measure/result.h"
+#include "support/opencl/cl.h"
+
+namespace clgauge {
+
+enum class Unit {
+  kFlop,
+  kIop,
+  kByte,
+  kKernel,
+  kNoRate,  // The time is the figure: a latency, say.
+};
+
+struct Work {
+  Unit unit = Unit::kNoRate;
+  uint64_t per_sample = 1;
+  // The work that `real_time` is stated for, which must follow from the case's name alone. Leave
+  // it unset only when that is true of `per_sample`.
+  std::optional<uint64_t> per_iteration;
+  uint64_t least_traffic = 0;   // Bytes a sample must move, when the unit is an operation.
+  double theoretical_rate = 0;  // Per second, where known.
+};
+
+// The usual iteration of a case whose samples are sized to the device.
+inline constexpr uint64_t kBillion = 1'000'000'000;
+
+enum class Clock {
+  kEvents,    // From the first command's start to the last one's end.
+  kDispatch,  // From the first command's queueing to its start.
+  kHost,      // For work that events cannot see.
+};
+
+enum class Check {
+  kEvidence,  // Cheap: did this sample do all of its work?
+  kTrial,     // Is this variant right? May rely on an identical output that was checked in full.
+  kFull,      // Compare this sample's output with the host's reference.
+};
+
+struct Sample {
+  double host_ns = 0;
+  std::optional<double> event_ns;  // Unset when the driver gave no usable timestamps.
+  size_t commands = 1;
+  Counters counters;
+};
+
+using Events = std::vector<cl::Event>;
+
+struct Workload {
+  Work work;
+  // Before each sample, untimed. Optional.
+  std::function<void()> reset;
+  // Timed until it has returned and its events are complete.
+  std::function<Events()> launch;
+  // After each sample, untimed. Throws WrongOutput. Without it a row is not `verified`.
+  std::function<void(Check)> check;
+
+  Clock clock = Clock::kEvents;
+  bool can_grow = false;  // A larger Trial::scale would give a longer sample.
+  bool needs_warm_up = true;
+  std::vector<std::string> notes;  // For the row's label.
+  // Further counters, read after each sample; their medians are reported. Name them in
+  // Case::Reporting.
+  std::function<Counters()> sample_counters;
+  // Uploads, runs, reads back and checks once; returns the nanoseconds before the check.
+  std::function<double()> end_to_end;
+  // Replaces `launch`, for work that another process runs and times.
+  std::function<Sample()> sample_elsewhere;
+};
+
+}  // namespace clgauge
