@@ -6,6 +6,7 @@ add_library(clgauge_opencl STATIC
   features.cpp
   memory_budget.cpp
   programs.cpp
+  properties.cpp
 )
 target_include_directories(clgauge_opencl SYSTEM PUBLIC ${OPENCL_HPP_DIR})
 target_link_libraries(clgauge_opencl PUBLIC clgauge_system clgauge_kernels OpenCL::OpenCL)

@@ -1,0 +1,139 @@
+#include "support/cli/bench_all_main.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/cli/case_choice.h"
+#include "support/cli/clpeak_dialect.h"
+#include "support/cli/device_choice.h"
+#include "support/cli/several_devices.h"
+#include "support/report/listings.h"
+#include "support/report/reporter.h"
+
+namespace clgauge {
+namespace {
+
+std::vector<Platform> DiscoverAndAdvise() {
+  std::vector<Platform> platforms = DiscoverPlatforms();
+  for (const Platform& platform : platforms) {
+    if (platform.problem.empty()) continue;
+    fmt::print(stderr, "Passing over platform {} ({}): {}\n", platform.index, platform.name,
+               platform.problem);
+  }
+  if (const std::string advice = DriverAdvice(platforms); !advice.empty()) {
+    fmt::print(stderr, "{}\n", advice);
+  }
+  return platforms;
+}
+
+std::string HardwareListing(const Options& options) {
+  const std::vector<Platform> platforms = DiscoverAndAdvise();
+  if (platforms.empty()) throw UsageError("no OpenCL platform was found");
+  const bool as_json = options.output.format == "json";
+  if (options.list_platforms) return ListPlatforms(platforms, as_json);
+  const std::vector<Device> devices = options.devices.device
+                                          ? ChooseDevices(platforms, options.devices).devices
+                                          : EligibleDevices(platforms, options.devices);
+  return options.device_info ? DescribeDevices(devices, as_json) : ListDevices(devices, as_json);
+}
+
+RunInfo DescribeRun(const Options& options, const std::vector<Case>& cases, const Device& device) {
+  RunInfo info{.device = device,
+               .executable = options.arguments.front(),
+               .user_context = options.output.context,
+               .cases = cases.size(),
+               .repetitions = options.settings.repetitions,
+               .seed = options.settings.seed,
+               .time_unit = options.output.time_unit};
+  std::set<std::string> counters;
+  for (const Case& entry : cases) {
+    counters.insert(entry.own_counters.begin(), entry.own_counters.end());
+    info.longest_name = std::max(info.longest_name, entry.name.size());
+  }
+  info.own_counters.assign(counters.begin(), counters.end());
+  return info;
+}
+
+std::unique_ptr<Format> FormatNamed(const std::string& name, const RunInfo& info,
+                                    ConsoleStyle style) {
+  if (name == "json") return MakeJsonFormat(info);
+  return name == "csv" ? MakeCsvFormat(info) : MakeConsoleFormat(info, style);
+}
+
+std::vector<Destination> OpenDestinations(const OutputFlags& flags, const RunInfo& info,
+                                          OutputFile out) {
+  std::vector<Destination> destinations;
+  // The file first: a row that has been seen on the console is already safe.
+  if (!flags.file.empty()) {
+    destinations.push_back({OutputFile(flags.file),
+                            FormatNamed(flags.file_format, info, {false, flags.every_counter}),
+                            flags.report_aggregates_only});
+  }
+  const ConsoleStyle style{flags.colour.value_or(out.IsTerminal()), flags.every_counter};
+  destinations.push_back(
+      {std::move(out),
+       flags.clpeak_csv ? MakeClpeakCsvFormat() : FormatNamed(flags.format, info, style),
+       flags.report_aggregates_only || flags.display_aggregates_only || flags.clpeak_csv});
+  return destinations;
+}
+
+int Measure(const Options& options, const std::vector<Case>& cases, OutputFile out) {
+  const DeviceChoice choice = ChooseDevices(DiscoverAndAdvise(), options.devices);
+  for (const Device& device : choice.devices) {
+    if (options.settings.local_size.value_or(1) <= device.max_group_size) continue;
+    throw UsageError(
+        fmt::format("--local-size is at most {} on {}", device.max_group_size, device.name));
+  }
+  if (choice.several) return RunOnEachDevice(options, choice.devices, out);
+
+  // Only now, with every flag accepted, may an earlier result file be emptied.
+  const RunInfo info = DescribeRun(options, cases, choice.devices.front());
+  Reporter reporter(info, OpenDestinations(options.output, info, std::move(out)),
+                    options.settings.timeout_seconds,
+                    options.output.format != "console" || options.output.clpeak_csv);
+  RunCases(cases, info.device, options.settings, reporter);
+  return reporter.Finish() ? 0 : 1;
+}
+
+int Run(const std::vector<std::string>& arguments) {
+  const Options options = ParseOptions(arguments);
+  OutputFile out = OutputFile::ClaimStandardOutput();
+  const auto reply = [&](const std::string& text) {
+    out.Finish(text);
+    return 0;
+  };
+  if (!options.reply.empty()) return reply(options.reply);
+  if (options.list_kernels) return reply(fmt::format("{}\n", fmt::join(ClpeakKernels(), "\n")));
+  if (options.list_platforms || options.list_devices || options.device_info) {
+    return reply(HardwareListing(options));
+  }
+
+  const Catalogue catalogue(options.settings);
+  const std::vector<Case> cases = ChooseCases(catalogue, options);
+  if (WantsOverview(options)) {
+    fmt::print(stderr,
+               "An overview: {} of {} cases. Choose with --benchmark_filter=REGEX, or =all.\n",
+               cases.size(), catalogue.cases().size());
+  }
+  if (!options.list_cases) return Measure(options, cases, std::move(out));
+  std::string names;
+  for (const Case& entry : cases) names += entry.name + "/manual_time\n";
+  return reply(names);
+}
+
+int RunToStatus(const std::vector<std::string>& arguments) {
+  try {
+    return Run(arguments);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench_all: %s\n", Describe(error).c_str());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
+  }
+}
+
+}  // namespace
+
+void BenchAllMain(int argc, char** argv) { ExitNow(RunToStatus({argv, argv + argc})); }
+
+}  // namespace clgauge

@@ -1,0 +1,94 @@
+#include "support/cli/device_choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/cli/values.h"
+#include "support/report/listings.h"
+
+namespace clgauge {
+namespace {
+
+std::vector<Device> AllDevices(const std::vector<Platform>& platforms) {
+  std::vector<Device> devices;
+  for (const Platform& platform : platforms) {
+    devices.insert(devices.end(), platform.devices.begin(), platform.devices.end());
+  }
+  return devices;
+}
+
+[[noreturn]] void RefuseChoice(const std::string& problem, const char* kind, std::string list) {
+  list.pop_back();  // The last newline.
+  throw UsageError(fmt::format("{}. The {} are:\n{}", problem, kind, list));
+}
+
+// A number counts within --platform if that is given. A name is searched in the devices' names,
+// then in their platforms'.
+const Device* FindDevice(const std::vector<Device>& devices, const std::string& wanted,
+                         const DeviceFlags& flags) {
+  if (wanted.empty()) return nullptr;
+  const bool is_number = wanted.find_first_not_of("-0123456789") == std::string::npos;
+  for (const Device& device : devices) {
+    const int number = flags.platform ? device.index_in_platform : device.index;
+    if (wanted == std::to_string(number)) return &device;
+  }
+  // "4090" may be part of a name; a mistaken "1" must not find the H100.
+  if (is_number && (wanted.size() < 3 || wanted.front() == '-')) return nullptr;
+  for (const auto text : {&Device::name, &Device::platform}) {
+    for (const Device& device : devices) {
+      if (Lowercase(device.*text).find(Lowercase(wanted)) != std::string::npos) return &device;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<Device> EligibleDevices(const std::vector<Platform>& platforms,
+                                    const DeviceFlags& flags) {
+  const std::vector<Device> all = AllDevices(platforms);
+  if (all.empty()) throw UsageError("no OpenCL device was found");
+  if (flags.platform && *flags.platform >= platforms.size()) {
+    RefuseChoice(fmt::format("there is no platform {}", *flags.platform), "platforms",
+                 ListPlatforms(platforms, false));
+  }
+  std::vector<Device> devices = flags.platform ? platforms[*flags.platform].devices : all;
+  std::erase_if(devices, [&](const Device& device) {
+    return (flags.cpu && !device.IsCpu()) || (flags.gpu && !device.IsGpu());
+  });
+  if (devices.empty()) {
+    const char* kind = flags.cpu ? "CPU" : flags.gpu ? "GPU" : "usable device";
+    const std::string where = flags.platform ? fmt::format(" on platform {}", *flags.platform) : "";
+    RefuseChoice(fmt::format("there is no {}{}", kind, where), "devices", ListDevices(all, false));
+  }
+  return devices;
+}
+
+DeviceChoice ChooseDevices(const std::vector<Platform>& platforms, const DeviceFlags& flags) {
+  const std::vector<Device> eligible = EligibleDevices(platforms, flags);
+  if (!flags.device) {
+    const auto gpu = std::find_if(eligible.begin(), eligible.end(), std::mem_fn(&Device::IsGpu));
+    return {{gpu != eligible.end() ? *gpu : eligible.front()}};
+  }
+  if (*flags.device == "all") return {eligible, true};
+  // The whole text first, since a name may hold commas.
+  if (const Device* device = FindDevice(eligible, *flags.device, flags)) return {{*device}};
+
+  std::vector<std::string> list = SplitList(*flags.device);
+  if (list.empty()) list = {*flags.device};
+  DeviceChoice choice{.several = true};
+  for (const std::string& wanted : list) {
+    const Device* device = FindDevice(eligible, wanted, flags);
+    if (device == nullptr) {
+      RefuseChoice(fmt::format("no device matches --device '{}'", wanted), "devices",
+                   ListDevices(AllDevices(platforms), false));
+    }
+    std::erase_if(choice.devices,
+                  [&](const Device& other) { return other.index == device->index; });
+    choice.devices.push_back(*device);
+  }
+  return choice;
+}
+
+}  // namespace clgauge

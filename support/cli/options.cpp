@@ -1,0 +1,183 @@
+#include "support/cli/options.h"
+
+#include <fmt/core.h>
+
+#include "support/cli/clpeak_dialect.h"
+#include "support/cli/flag_group.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+namespace {
+
+constexpr uint64_t kMostRuns = 1'000'000;
+constexpr double kMostSeconds = 86400;
+constexpr uint64_t kMostChunks = 65536;
+
+void AddCaseFlags(CLI::App& app, Options& options) {
+  FlagGroup flags(app, "Cases");
+  flags.Value("--benchmark_filter", "REGEX", "Cases to run: 'all', REGEX or -REGEX [an overview]",
+              [&](const FlagValue& value) { options.filter = value.text; });
+  flags.Switch("--benchmark_list_tests", "List the chosen cases", options.list_cases);
+  flags.Count("--size", "Replace a family's sizes", options.settings.size, 1, 64 * kGiB);
+  flags.Count("--accum", "Run fma_sweep with N accumulators", options.settings.accum, 1, 1024);
+  flags.Value("--variant", "AXIS=VALUE,...", "Pin the kernel variant, as in a row's label",
+              [&](const FlagValue& value) {
+                const FlagValue variant{value.flag, value.text.substr(0, value.text.find(';'))};
+                options.settings.variant = variant.Pairs();
+              });
+  flags.Value("--kernels", "LIST", "Peak cases by clpeak's names, such as f32,s8",
+              [&](const FlagValue& value) { options.clpeak_kernels = ParseClpeakKernels(value); });
+  flags.Switch("--list-kernels", "List those names", options.list_kernels);
+}
+
+void AddDeviceFlags(CLI::App& app, Options& options) {
+  FlagGroup flags(app, "Device [the first GPU, else the first device]");
+  flags.Count("--platform", "Choose among this platform's devices", options.devices.platform, 0,
+              1023);
+  flags.Value("--device", "N|NAME|LIST|all", "By number or part of a name; several run in turn",
+              [&](const FlagValue& value) { options.devices.device = value.text; });
+  flags.Switch("--cpu", "Choose among the CPUs", options.devices.cpu);
+  flags.Switch("--gpu", "Choose among the GPUs", options.devices.gpu);
+  flags.Switch("--list-platforms", "List the platforms", options.list_platforms);
+  flags.Switch("--list-devices", "List the devices", options.list_devices);
+  flags.Switch("--device-info", "Print every property of the devices", options.device_info);
+}
+
+void AddSamplingFlags(CLI::App& app, Settings& settings, bool& dry_run) {
+  FlagGroup flags(app, "Sampling");
+  flags.Count("--warmup", "Untimed samples [1]", settings.warmup, 0, kMostRuns);
+  flags.Count("--runs", "Timed samples [until steady]", settings.runs, 1, kMostRuns);
+  flags.Value("--budget", "SECONDS", "Per case; a run of over 10 budgets is skipped [0.5]",
+              [&](const FlagValue& value) {
+                settings.budget_seconds = value.Seconds(0.001, kMostSeconds);
+              });
+  flags.Value(
+      "--timeout", "SECONDS", "Give up on a driver that makes no progress [120]",
+      [&](const FlagValue& value) { settings.timeout_seconds = value.Seconds(0.1, kMostSeconds); });
+  flags.Value(
+      "--max-memory", "SIZE", "For a case's buffers [within half the available RAM]",
+      [&](const FlagValue& value) { settings.max_memory = value.Bytes(kMiB, 65536 * kGiB); });
+  flags.Count("--seed", "For the random inputs [1]", settings.seed, 0, UINT64_MAX);
+  flags.Value("--benchmark_min_time", "SECONDS|Nx", "Sample at least this long, or N times",
+              [&](const FlagValue& value) {
+                if (!value.text.ends_with('x')) {
+                  settings.min_seconds = value.Seconds(0, kMostSeconds);
+                  return;
+                }
+                const FlagValue count{value.flag, value.text.substr(0, value.text.size() - 1)};
+                settings.runs = count.Count(1, kMostRuns);
+              });
+  flags.Value("--benchmark_min_warmup_time", "SECONDS", "Warm up at least this long",
+              [&](const FlagValue& value) {
+                settings.min_warmup_seconds = value.Seconds(0, kMostSeconds);
+              });
+  flags.Value("--benchmark_repetitions", "N", "Repeat each case, and add aggregates",
+              [&](const FlagValue& value) {
+                settings.repetitions = static_cast<int>(value.Count(1, 10000));
+              });
+  flags.Switch("--benchmark_enable_random_interleaving", "Shuffle the repetitions",
+               settings.interleave_repetitions);
+  flags.Switch("--benchmark_dry_run", "One checked sample of each case", dry_run);
+
+  FlagGroup launch(app, "Launch of peak and fma_sweep [calibrated]");
+  launch.Count("--work-items", "Rounded up to whole work-groups", settings.work_items, 1, 1 << 30);
+  launch.Count("--iters", "Loop trips in a sample", settings.iters, 1, 1'000'000'000);
+  launch.Count("--chunk-iters", "Most trips in one launch [4096]", settings.chunk_iters, 1,
+               1 << 20);
+  launch.Count("--local-size", "Work-items in a group", settings.local_size, 1, 65536);
+}
+
+void AddOutputFlags(CLI::App& app, OutputFlags& output) {
+  static const std::vector<std::string> formats = {"console", "json", "csv"};
+  FlagGroup flags(app, "Output");
+  flags.Value("--benchmark_format", "FORMAT", "Of standard output: console, json or csv [console]",
+              [&](const FlagValue& value) { output.format = value.OneOf(formats); });
+  flags.Value("--benchmark_out", "FILE", "Also write the results here",
+              [&](const FlagValue& value) { output.file = value.text; });
+  flags.Value("--benchmark_out_format", "FORMAT", "Of that file [json]",
+              [&](const FlagValue& value) { output.file_format = value.OneOf(formats); });
+  flags.Switch("--print-csv", "Print peak cases as clpeak's CSV", output.clpeak_csv);
+  flags.Switch("--benchmark_report_aggregates_only", "Leave out the repetitions' rows",
+               output.report_aggregates_only);
+  flags.Switch("--benchmark_display_aggregates_only", "The same, on standard output only",
+               output.display_aggregates_only);
+  flags.Switch("--benchmark_counters_tabular", "Show every counter on the console",
+               output.every_counter);
+  flags
+      .Value("--benchmark_color", "auto|true|false", "Colour failures and skips",
+             [&](const FlagValue& value) {
+               output.colour = value.text == "auto" ? std::nullopt : std::optional(value.Truth());
+             })
+      ->expected(0, 1);
+  flags.Value("--benchmark_time_unit", "ns|us|ms|s", "Of real_time and cpu_time [ns]",
+              [&](const FlagValue& value) {
+                output.time_unit = {value.OneOf({"ns", "us", "ms", "s"})};
+              });
+  flags.Value("--benchmark_context", "KEY=VALUE,...", "Add to the JSON context",
+              [&](const FlagValue& value) { output.context.merge(value.Pairs()); });
+  flags.Value("--benchmark_perf_counters", "LIST", "Ignored: they count on the host",
+              [](const FlagValue& value) {
+                if (value.text.empty()) return;
+                fmt::print(stderr, "{} is ignored: it would count the host's waiting\n",
+                           value.flag);
+              });
+  flags.Value("--v", "N", "Ignored", [](const FlagValue& value) { value.Count(0, 100); });
+}
+
+// CLI11 wants the words reversed, and would take the word after an empty "--flag=" as its value.
+std::vector<std::string> WordsForParser(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words;
+  for (size_t i = arguments.size(); i-- > 1;) {
+    const std::string& word = arguments[i];
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      words.insert(words.end(), {"", word.substr(0, word.size() - 1)});
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+void CheckCombinations(const Options& options) {
+  if (options.devices.cpu && options.devices.gpu) throw UsageError("give --cpu or --gpu, not both");
+  if (options.output.clpeak_csv && options.output.format != "console") {
+    throw UsageError("--print-csv and --benchmark_format both claim standard output");
+  }
+  const Settings& settings = options.settings;
+  if (settings.iters && DivideUp(*settings.iters, settings.chunk_iters) > kMostChunks) {
+    throw UsageError(fmt::format("--iters may be at most {} times --chunk-iters", kMostChunks));
+  }
+}
+
+}  // namespace
+
+Options ParseOptions(const std::vector<std::string>& arguments) {
+  Options options{.arguments = arguments};
+  CLI::App app("OpenCL benchmarks in which every figure is checked.", "bench_all");
+  app.get_formatter()->column_width(42);
+  app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
+  app.footer("Exit status: 0 all measured or skipped; 1 a case or the output failed; 2 bad usage.");
+  bool dry_run = false;
+  AddCaseFlags(app, options);
+  AddDeviceFlags(app, options);
+  AddSamplingFlags(app, options.settings, dry_run);
+  AddOutputFlags(app, options.output);
+  try {
+    app.parse(WordsForParser(arguments));
+  } catch (const CLI::CallForHelp&) {
+    options.reply = app.help();
+  } catch (const CLI::CallForVersion& version) {
+    options.reply = std::string(version.what()) + "\n";
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+  if (dry_run) {
+    options.settings.warmup = 0;
+    options.settings.runs = 1;
+    options.settings.repetitions = 1;
+  }
+  CheckCombinations(options);
+  return options;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,49 @@
+#include "support/cli/several_devices.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "support/report/side_by_side.h"
+#include "support/system/process.h"
+
+namespace clgauge {
+namespace {
+
+// run.json gives run.device0.json.
+std::string ResultFileFor(const std::string& given, const Device& device) {
+  std::filesystem::path path = given.empty() ? "clgauge.json" : given;
+  return path.replace_extension(fmt::format("device{}{}", device.index, path.extension().string()));
+}
+
+}  // namespace
+
+int RunOnEachDevice(const Options& options, const std::vector<Device>& devices, OutputFile& out) {
+  if (options.output.file_format != "json") {
+    throw UsageError("several devices need --benchmark_out_format=json, which the summary reads");
+  }
+  std::vector<DeviceRun> runs;
+  int status = 0;
+  for (const Device& device : devices) {
+    DeviceRun run{device, ResultFileFor(options.output.file, device)};
+    // Emptied first: a process that dies at once must not leave an older run to be summarised.
+    OutputFile(run.result_file).Finish("");
+
+    std::vector<std::string> command = options.arguments;
+    command.front() = OwnExecutable();
+    command.insert(command.end(), {fmt::format("--platform={}", device.platform_index),
+                                   fmt::format("--device={}", device.index_in_platform),
+                                   "--benchmark_out=" + run.result_file});
+    const ProcessEnd end = RunProcess(command);
+    if (end.status != 0 || end.signal != 0) {
+      run.problem = "ended with " + Describe(end);
+      status = 1;
+    }
+    runs.push_back(run);
+    fmt::print(stderr, "\n");
+  }
+  out.Finish(SideBySide(runs));
+  return status;
+}
+
+}  // namespace clgauge

@@ -1,0 +1,111 @@
+#include "support/cli/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <sstream>
+
+#include "support/opencl/errors.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+namespace {
+
+[[noreturn]] void Refuse(const FlagValue& value, const std::string& accepted) {
+  throw UsageError(fmt::format("{} takes {}, not '{}'", value.flag, accepted, value.text));
+}
+
+template <typename T>
+struct NumberAndSuffix {
+  std::optional<T> number;
+  std::string suffix;
+};
+
+template <typename T>
+NumberAndSuffix<T> ReadNumber(const std::string& text) {
+  T number{};
+  const char* end = text.data() + text.size();
+  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc()) return {};
+  return {number, Lowercase({rest, end})};
+}
+
+}  // namespace
+
+uint64_t FlagValue::Count(uint64_t least, uint64_t most) const {
+  const auto [number, suffix] = ReadNumber<uint64_t>(text);
+  if (!number || !suffix.empty() || *number < least || *number > most) {
+    Refuse(*this, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return *number;
+}
+
+uint64_t FlagValue::Bytes(uint64_t least, uint64_t most) const {
+  const auto [number, suffix] = ReadNumber<double>(text);
+  double scale = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const double bytes = number.value_or(-1) * scale;
+    if ((suffix == prefix || suffix == prefix + "b" || suffix == prefix + "ib") &&
+        bytes >= static_cast<double>(least) && bytes <= static_cast<double>(most)) {
+      return static_cast<uint64_t>(bytes);
+    }
+    scale *= 1024;
+  }
+  Refuse(*this, fmt::format("a size from {} to {}, in bytes or as 512M or 4G", FormatBytes(least),
+                            FormatBytes(most)));
+}
+
+double FlagValue::Seconds(double least, double most) const {
+  const auto [number, suffix] = ReadNumber<double>(text);
+  if (!number || (!suffix.empty() && suffix != "s") || !(*number >= least && *number <= most)) {
+    Refuse(*this, fmt::format("seconds from {} to {}", least, most));
+  }
+  return *number;
+}
+
+bool FlagValue::Truth() const {
+  const std::string word = Lowercase(text);
+  for (const char* yes : {"", "true", "t", "yes", "y", "on", "1"}) {
+    if (word == yes) return true;
+  }
+  for (const char* no : {"false", "f", "no", "n", "off", "0"}) {
+    if (word == no) return false;
+  }
+  Refuse(*this, "true or false");
+}
+
+std::string FlagValue::OneOf(const std::vector<std::string>& choices) const {
+  if (std::find(choices.begin(), choices.end(), text) == choices.end()) {
+    Refuse(*this, fmt::format("one of {}", fmt::join(choices, ", ")));
+  }
+  return text;
+}
+
+std::map<std::string, std::string> FlagValue::Pairs() const {
+  std::map<std::string, std::string> pairs;
+  for (const std::string& pair : SplitList(text)) {
+    const size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) Refuse(*this, "key=value,key=value");
+    pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  return pairs;
+}
+
+std::vector<std::string> SplitList(const std::string& text) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, ',');) {
+    if (!part.empty()) parts.push_back(part);
+  }
+  return parts;
+}
+
+std::string Lowercase(std::string text) {
+  // Not std::tolower: a driver may have changed the locale.
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
+}  // namespace clgauge

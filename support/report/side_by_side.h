@@ -1,0 +1,19 @@
+// One table from the result files of several devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/opencl/device.h"
+
+namespace clgauge {
+
+struct DeviceRun {
+  Device device;
+  std::string result_file;  // JSON. It may be unreadable, after a crash.
+  std::string problem;      // Empty if the device's process ended well.
+};
+
+std::string SideBySide(const std::vector<DeviceRun>& runs);
+
+}  // namespace clgauge
