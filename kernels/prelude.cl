@@ -28,3 +28,16 @@
     memory[8] += 1;                                          \
   }                                                          \
   void name##_body(global const uint* in, global uint* out)
+
+// For programs that define WIDTH: VECTOR(float) is float, float2 ... float16.
+#if defined(WIDTH) && WIDTH > 1
+#define VECTOR(type) PASTE(type, WIDTH)
+#define LOAD(pointer) PASTE(vload, WIDTH)(0, pointer)
+#define STORE(value, pointer) PASTE(vstore, WIDTH)(value, 0, pointer)
+#else
+#define VECTOR(type) type
+#define LOAD(pointer) (*(pointer))
+#define STORE(value, pointer) (*(pointer) = (value))
+#endif
+#define CONVERT(type, value) PASTE(convert_, VECTOR(type))(value)
+#define UNROLLED _Pragma("unroll")

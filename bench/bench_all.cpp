@@ -1,0 +1,3 @@
+#include "support/cli/bench_all_main.h"
+
+int main(int argc, char** argv) { clgauge::BenchAllMain(argc, argv); }

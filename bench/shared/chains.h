@@ -1,0 +1,35 @@
+// The workload of peak and fma_sweep: independent chains of multiply-adds, all in registers.
+#pragma once
+
+#include <string>
+
+#include "bench/shared/recurrence.h"
+#include "kernels/chains.cl.h"
+#include "support/measure/workload.h"
+
+namespace clgauge {
+
+struct Arithmetic {
+  std::string type;  // In OpenCL C. Wrapping integers are unsigned.
+  unsigned bits = 32;
+  bool is_float = false;
+};
+
+struct Chains {
+  Arithmetic arithmetic = {"float", 32, true};
+  unsigned width = 1;
+  unsigned count = 1;
+  Step step = Step::kCount;
+  std::string spelling = "expr";  // Or mad, fma, mad24, dot, dp4a.
+  std::string options;
+  std::string preamble;
+  double theoretical_rate = 0;
+  KernelFile file = kernels::chains;
+};
+
+ProgramSpec ChainsProgram(const Device& device, const Chains& chains);
+
+// A larger scale gives more trips, and then more work-items, unless the settings fix them.
+Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale);
+
+}  // namespace clgauge

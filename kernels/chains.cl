@@ -1,0 +1,91 @@
+// CHAINS independent recurrences of multiply-adds on vectors of T, for peak and fma_sweep.
+// Coefficients arrive at run time, so a compiler can neither fold a step nor hoist its product.
+// bench/shared/recurrence.h has the same recurrences on the host, and says why each can be checked.
+
+typedef VECTOR(T) Value;
+
+#if defined(SPELL_mad)
+#define MULTIPLY_ADD(p, q, r) mad(p, q, r)
+#elif defined(SPELL_fma)
+#define MULTIPLY_ADD(p, q, r) fma(p, q, r)
+#elif defined(SPELL_mad24)
+#define MULTIPLY_ADD(p, q, r) mad24(p, q, r)
+#elif defined(SPELL_dot)
+#define MULTIPLY_ADD(p, q, r) ((r) + as_uint(dot(as_char4(p), as_char4(q))))
+#elif defined(SPELL_dp4a)
+inline uint dp4a(uint p, uint q, uint r) {
+  uint sum;
+  asm("dp4a.s32.s32 %0, %1, %2, %3;" : "=r"(sum) : "r"(p), "r"(q), "r"(r));
+  return sum;
+}
+#define MULTIPLY_ADD(p, q, r) dp4a(p, q, r)
+#elif WIDTH == 1 && !IS_FLOAT && BITS < 32
+// Narrow scalars would be promoted to int, whose overflow is undefined.
+#define MULTIPLY_ADD(p, q, r) (Value)((uint)(p) * (q) + (r))
+#else
+#define MULTIPLY_ADD(p, q, r) ((p) * (q) + (r))
+#endif
+
+#if defined(STEP_count)
+#define STEP(x, y) x = MULTIPLY_ADD(x, a, b)
+#elif defined(STEP_shear)
+#define STEP(x, y) x = MULTIPLY_ADD(y, a, x), y = MULTIPLY_ADD(x, b, y)
+#elif defined(STEP_square)
+#define STEP(x, y) x = MULTIPLY_ADD(y, y, x), y = MULTIPLY_ADD(x, x, y)
+#elif defined(STEP_product)
+#define STEP(x, y) x = MULTIPLY_ADD(x, y, a), y = MULTIPLY_ADD(y, x, b)
+#endif
+
+#if IS_FLOAT
+#define WORD(value) CONVERT(uint, CONVERT(int, value))
+#elif BITS == 64
+#define WORD(value) CONVERT(uint, (value) ^ ((value) >> 32))
+#else
+#define WORD(value) CONVERT(uint, value)
+#endif
+
+#define TRIP UNROLLED for (int c = 0; c < CHAINS; ++c) STEP(x[c], y[c])
+
+#ifdef TRY_DOT
+PROBE(probe) { out[0] = MULTIPLY_ADD(in[0], in[1], in[2]); }
+#else
+// Each work-item folds the last value of every chain into its word of `out`.
+kernel void chains(SLICED, global uint* out, global const int* first_x, global const int* first_y,
+                   const int whole_a, const int whole_b, const uint trips) {
+  const Value a = (Value)((T)whole_a);
+  const Value b = (Value)((T)whole_b);
+  const uint phase = (uint)GLOBAL_ID % PERIOD;
+  Value x[CHAINS];
+  Value y[CHAINS];
+  UNROLLED for (int c = 0; c < CHAINS; ++c) {
+    x[c] = CONVERT(T, LOAD(first_x + phase + c * WIDTH));
+    y[c] = CONVERT(T, LOAD(first_y + phase + c * WIDTH));
+  }
+
+  uint trip = 0;
+#if UNROLL > 1
+#pragma unroll 1
+  for (; trip + UNROLL <= trips; trip += UNROLL) {
+    UNROLLED for (int repeat = 0; repeat < UNROLL; ++repeat) { TRIP; }
+  }
+#pragma unroll 1
+#endif
+  for (; trip < trips; ++trip) {
+    TRIP;
+  }
+
+  VECTOR(uint) folded = 0;
+  UNROLLED for (int c = 0; c < CHAINS; ++c) {
+    folded = folded * FOLD + WORD(x[c]);
+#ifndef STEP_count
+    folded = folded * FOLD + WORD(y[c]);
+#endif
+  }
+  uint lanes[WIDTH];
+  STORE(folded, lanes);
+  // Every 8-bit recurrence repeats within 384 trips, so the number of trips is folded in too.
+  uint word = trip;
+  UNROLLED for (int lane = 0; lane < WIDTH; ++lane) word = word * LANE_FOLD + lanes[lane];
+  out[GLOBAL_ID] = out[GLOBAL_ID] * FOLD + word;
+}
+#endif
