@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 
+add_subdirectory(faulty_driver)
+
 # A distribution's pytest and scipy belong to its own Python, which may not be the first on PATH.
 find_program(CLGAUGE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has pytest")
 

@@ -15,6 +15,20 @@
 namespace clgauge {
 namespace {
 
+// Drivers hang and crash while they load, too, when there is no Reporter yet to say so.
+template <typename Step>
+auto Watched(const Settings& settings, const Step& step) {
+  Watchdog watchdog([&](const Ending& ending) {
+    if (ending.cause == Ending::Cause::kInterrupt) return;
+    std::fprintf(stderr,
+                 "bench_all: while looking for devices: %s\n"
+                 "To load one driver alone, set OCL_ICD_VENDORS to its .icd file.\n",
+                 Describe(ending, settings.timeout_seconds).c_str());
+  });
+  watchdog.Arm(std::chrono::duration<double>(settings.timeout_seconds));
+  return step();
+}
+
 std::vector<Platform> DiscoverAndAdvise() {
   std::vector<Platform> platforms = DiscoverPlatforms();
   for (const Platform& platform : platforms) {
@@ -80,7 +94,8 @@ std::vector<Destination> OpenDestinations(const OutputFlags& flags, const RunInf
 }
 
 int Measure(const Options& options, const std::vector<Case>& cases, OutputFile out) {
-  const DeviceChoice choice = ChooseDevices(DiscoverAndAdvise(), options.devices);
+  const DeviceChoice choice = Watched(
+      options.settings, [&] { return ChooseDevices(DiscoverAndAdvise(), options.devices); });
   for (const Device& device : choice.devices) {
     if (options.settings.local_size.value_or(1) <= device.max_group_size) continue;
     throw UsageError(
@@ -107,7 +122,7 @@ int Run(const std::vector<std::string>& arguments) {
   if (!options.reply.empty()) return reply(options.reply);
   if (options.list_kernels) return reply(fmt::format("{}\n", fmt::join(ClpeakKernels(), "\n")));
   if (options.list_platforms || options.list_devices || options.device_info) {
-    return reply(HardwareListing(options));
+    return reply(Watched(options.settings, [&] { return HardwareListing(options); }));
   }
 
   const Catalogue catalogue(options.settings);

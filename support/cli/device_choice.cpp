@@ -43,6 +43,18 @@ const Device* FindDevice(const std::vector<Device>& devices, const std::string& 
   return nullptr;
 }
 
+// The first GPU that works, else the first device that does, else the last, whose cases will fail.
+Device DefaultDevice(std::vector<Device> devices) {
+  std::stable_partition(devices.begin(), devices.end(), std::mem_fn(&Device::IsGpu));
+  for (size_t i = 0; i + 1 < devices.size(); ++i) {
+    const std::string problem = devices[i].TryContext();
+    if (problem.empty()) return devices[i];
+    fmt::print(stderr, "Passing over device {} ({}): {}\n", devices[i].index, devices[i].name,
+               problem);
+  }
+  return devices.back();
+}
+
 }  // namespace
 
 std::vector<Device> EligibleDevices(const std::vector<Platform>& platforms,
@@ -67,10 +79,7 @@ std::vector<Device> EligibleDevices(const std::vector<Platform>& platforms,
 
 DeviceChoice ChooseDevices(const std::vector<Platform>& platforms, const DeviceFlags& flags) {
   const std::vector<Device> eligible = EligibleDevices(platforms, flags);
-  if (!flags.device) {
-    const auto gpu = std::find_if(eligible.begin(), eligible.end(), std::mem_fn(&Device::IsGpu));
-    return {{gpu != eligible.end() ? *gpu : eligible.front()}};
-  }
+  if (!flags.device) return {{DefaultDevice(eligible)}};
   if (*flags.device == "all") return {eligible, true};
   // The whole text first, since a name may hold commas.
   if (const Device* device = FindDevice(eligible, *flags.device, flags)) return {{*device}};

@@ -10,16 +10,20 @@ namespace clgauge {
 namespace {
 
 constexpr double kAuditLaunchNs = 4e6;
-constexpr cl_uint kMostAuditTrips = 1 << 25;
+constexpr double kLongestAuditLaunchNs = 50e6;
+constexpr cl_uint kFewestAuditTrips = 1024;  // Enough to outlast a microsecond tick.
+constexpr double kLeastNsInTrip = 0.25;      // Four dependent operations, at 16 GHz.
 constexpr int kShortAuditLaunches = 7;
-constexpr int kLongAuditLaunches = 12;
+constexpr int kLongAuditLaunches = 16;
 
 // The share of the host's time, less launch costs, that events must account for. The audit may
 // try until it meets a quiet moment; a case has only its own samples.
-constexpr double kAuditAgreement = 0.92;
+constexpr double kAuditAgreement = 0.97;
 constexpr double kCaseAgreement = 0.7;
 
 constexpr const char* kTimerTooSlow = "event times are far below the host's";
+// A very busy host can cause this one, so it is not held against later cases.
+constexpr const char* kTimerLags = "event times are below the host's";
 
 std::optional<cl_ulong> Timestamp(const cl::Event& event, cl_profiling_info which) {
   cl_ulong time = 0;
@@ -51,6 +55,47 @@ std::string ImpossibleTime(const Sample& sample) {
   return "";
 }
 
+// Launches of one work-group, whose time is in proportion to their trips.
+class Spinner {
+ public:
+  Spinner(Context& context, const cl::Program& harness, ClockAudit& audit)
+      : queue_(context.queue()),
+        audit_(audit),
+        kernel_(harness, "spin"),
+        items_(context.GroupSize(kernel_, context.device().IsCpu() ? 1 : 64)),
+        out_(context.handle(), CL_MEM_WRITE_ONLY, items_ * sizeof(cl_uint)) {
+    kernel_.setArg(0, out_);
+  }
+
+  size_t items() const { return items_; }
+
+  // Notes in the audit an event time that cannot be true.
+  Sample Spin(cl_uint trips) {
+    kernel_.setArg(1, trips);
+    Sample sample = TimeLaunch([&] {
+      Events events(1);
+      queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, items_, items_, nullptr, events.data());
+      return events;
+    });
+    const double least_ns = kLeastNsInTrip * trips;
+    if (sample.host_ns < least_ns) {
+      throw WrongOutput("a launch ended impossibly soon: it did not run, or was not waited for");
+    }
+    if (audit_.timer_fault.empty()) audit_.timer_fault = ImpossibleTime(sample);
+    if (audit_.timer_fault.empty() && sample.event_ns < least_ns) {
+      audit_.timer_fault = kTimerTooSlow;
+    }
+    return sample;
+  }
+
+ private:
+  cl::CommandQueue queue_;
+  ClockAudit& audit_;
+  cl::Kernel kernel_;
+  size_t items_;
+  cl::Buffer out_;
+};
+
 }  // namespace
 
 Sample TimeLaunch(const std::function<Events()>& launch, Clock clock) {
@@ -63,47 +108,45 @@ Sample TimeLaunch(const std::function<Events()>& launch, Clock clock) {
 }
 
 ClockAudit AuditClocks(Context& context, const cl::Program& harness) {
-  cl::Kernel kernel(harness, "spin");
-  const size_t items = context.GroupSize(kernel, context.device().IsCpu() ? 1 : 64);
-  const cl::Buffer out(context.handle(), CL_MEM_WRITE_ONLY, items * sizeof(cl_uint));
-  kernel.setArg(0, out);
   ClockAudit audit;
-  const auto spin = [&](cl_uint trips) {
-    kernel.setArg(1, trips);
-    Sample sample = TimeLaunch([&] {
-      Events events(1);
-      context.queue().enqueueNDRangeKernel(kernel, cl::NullRange, items, items, nullptr,
-                                           events.data());
-      return events;
-    });
-    if (audit.timer_fault.empty()) audit.timer_fault = ImpossibleTime(sample);
-    return sample;
-  };
-
-  cl_uint trips = 1024;  // Enough to outlast a microsecond tick.
+  Spinner spinner(context, harness, audit);
+  cl_uint trips = kFewestAuditTrips;
   std::vector<double> round_trips(kShortAuditLaunches);
-  for (double& round_trip : round_trips) round_trip = spin(trips).host_ns;
+  for (double& round_trip : round_trips) round_trip = spinner.Spin(trips).host_ns;
   audit.round_trip_ns = Least(round_trips);
 
-  // The better of two, so that one delayed launch does not pass for a long one.
-  const auto host_ns = [&] { return std::min(spin(trips).host_ns, spin(trips).host_ns); };
   double long_ns = audit.round_trip_ns;
-  while (long_ns < kAuditLaunchNs + audit.round_trip_ns && trips < kMostAuditTrips) {
+  while (long_ns < kAuditLaunchNs + audit.round_trip_ns) {
     trips *= 2;
-    long_ns = host_ns();
+    // The better of two, so that one delayed launch does not pass for a long one.
+    long_ns = std::min(spinner.Spin(trips).host_ns, spinner.Spin(trips).host_ns);
   }
+  audit.long_trips = trips;
   audit.group_operations_per_second =
-      4e9 * static_cast<double>(items) * trips / std::max(1.0, long_ns - audit.round_trip_ns);
-
-  for (int attempt = 0; attempt < kLongAuditLaunches; ++attempt) {
-    const Sample sample = spin(trips);
-    if (!audit.timer_fault.empty() ||
-        sample.event_ns >= kAuditAgreement * (sample.host_ns - audit.round_trip_ns)) {
-      return audit;
-    }
-  }
-  audit.timer_fault = kTimerTooSlow;
+      4e9 * static_cast<double>(spinner.items()) * trips / (long_ns - audit.round_trip_ns);
+  RecheckTimer(context, harness, audit);
   return audit;
+}
+
+void RecheckTimer(Context& context, const cl::Program& harness, ClockAudit& audit) {
+  if (audit.timer_fault == kTimerLags) audit.timer_fault.clear();
+  Spinner spinner(context, harness, audit);
+  cl_uint trips = audit.long_trips;
+  double best_share = 0;
+  for (int attempt = 0; attempt < kLongAuditLaunches; ++attempt) {
+    const Sample sample = spinner.Spin(trips);
+    const double busy_ns = std::max(1.0, sample.host_ns - audit.round_trip_ns);
+    best_share = std::max(best_share, sample.event_ns.value_or(0) / busy_ns);
+    if (!audit.timer_fault.empty() || best_share >= kAuditAgreement) return;
+    // A host that wakes late matters less to a longer launch.
+    if (sample.host_ns < kLongestAuditLaunchNs / 2) trips *= 2;
+  }
+  audit.timer_fault = best_share < kCaseAgreement ? kTimerTooSlow : kTimerLags;
+}
+
+void RequireResponse(Context& context, const cl::Program& harness) {
+  ClockAudit unused;
+  Spinner(context, harness, unused).Spin(kFewestAuditTrips);
 }
 
 std::string TimerFault(const ClockAudit& audit, const std::vector<Sample>& samples, Clock clock) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "support/measure/kernel_workload.h"
 #include "support/system/memory.h"
 #include "support/system/units.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr uint64_t kWordsInSweepGroup = 16384;
 constexpr uint64_t kReadBackBytes = 16 * kMiB;
+constexpr double kTolerableSweepSeconds = 5;  // Whatever the budget.
 
 // As the sweep in kernels/harness.cl computes it.
 uint32_t Digest(std::span<const std::byte> part, uint64_t offset) {
@@ -44,7 +46,8 @@ Output::Output(Session& session, Buffer buffer, Verifier verifier, uint32_t fill
       verifier_(std::move(verifier)),
       tallies_(Upload(session, std::vector<Tally>(kTallies))),
       sweep_(SweepPass(session, buffer_, fill, tallies_)) {
-  sweep_.Pace(session);
+  const double seconds = sweep_.Pace(session);
+  if (seconds > kTolerableSweepSeconds) RequireTime(session, seconds);
   so_far_ = ReadTallies();
 }
 

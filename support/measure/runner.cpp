@@ -41,6 +41,15 @@ Result Failed(const std::string& reason) {
   return {.outcome = Result::Outcome::kFailed, .reason = reason};
 }
 
+// Other calls return CL_OUT_OF_RESOURCES for a crashed kernel, or a device that was reset.
+bool LacksMemory(const cl::Error& error) {
+  const std::string_view call = error.what();
+  if (call == "clCreateBuffer" || call == "clCreateImage" || call == "clEnqueueMapBuffer") {
+    return IsOutOfMemory(error.err()) || error.err() == CL_MAP_FAILURE;
+  }
+  return error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY;
+}
+
 class Runner {
  public:
   Runner(const std::vector<Case>& cases, const Device& device, const Settings& settings,
@@ -77,20 +86,34 @@ class Runner {
       session_->BeginCase();
       return entry.make_fixture(*session_)->RunCase(state, entry.name, entry.axes);
     } catch (const Skip& skip) {
-      return Skipped(skip.kind, skip.what());
+      return SkippedIfAlive(skip.kind, skip.what());
     } catch (const std::bad_alloc&) {
       return Skipped(SkipKind::kMemory, "the host has no more memory");
     } catch (const WrongOutput& error) {
       return Failed(std::string("wrong output: ") + error.what());
     } catch (const cl::Error& error) {
-      session_.reset();  // The context may be lost; the next case gets a new one.
-      if (error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-        return Skipped(SkipKind::kMemory, "cannot allocate a buffer: " + Describe(error));
+      if (LacksMemory(error)) {
+        return SkippedIfAlive(SkipKind::kMemory, "cannot allocate memory: " + Describe(error));
       }
+      session_.reset();  // The context may be lost; the next case gets a new one.
       return Failed(Describe(error));
     } catch (const std::exception& error) {
       return Failed(error.what());
     }
+  }
+
+  // A lost context refuses buffers and builds too, which must not pass for the device's limits.
+  Result SkippedIfAlive(SkipKind kind, const std::string& reason) {
+    try {
+      if (session_) RequireResponse(*session_, session_->harness());
+    } catch (const std::exception& error) {
+      session_.reset();
+      const auto* refusal = dynamic_cast<const cl::Error*>(&error);
+      if (refusal == nullptr || refusal->err() != CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+        return Failed(fmt::format("{}; after that, {}", reason, Describe(error)));
+      }
+    }
+    return Skipped(kind, reason);
   }
 
   const std::vector<Case>& cases_;

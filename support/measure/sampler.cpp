@@ -49,8 +49,8 @@ Timings ChooseClock(const Session& session, Clock clock, std::vector<Sample> sam
 
 // Samples until `enough`, given the times so far, says so. The last sample gets `last_check`: a
 // long check between samples would let the device's clocks drop.
-Timings SampleUntil(Session& session, const Workload& workload, Check last_check,
-                    const std::function<bool(const std::vector<double>&)>& enough) {
+std::vector<Sample> SampleUntil(Session& session, const Workload& workload, Check last_check,
+                                const std::function<bool(const std::vector<double>&)>& enough) {
   std::vector<Sample> samples;
   std::vector<double> times;
   for (bool done = false; !done;) {
@@ -60,7 +60,7 @@ Timings SampleUntil(Session& session, const Workload& workload, Check last_check
       return done ? last_check : Check::kEvidence;
     }));
   }
-  return ChooseClock(session, workload.clock, std::move(samples));
+  return samples;
 }
 
 bool IsEnough(const Settings& settings, const std::vector<double>& times, double elapsed) {
@@ -94,9 +94,11 @@ Workload Calibrate(Session& session, const std::function<Workload(uint64_t scale
 
 Timings SampleBriefly(Session& session, const Workload& workload) {
   const Stopwatch watch;
-  return SampleUntil(session, workload, Check::kTrial, [&](const std::vector<double>& times) {
+  const auto enough = [&](const std::vector<double>& times) {
     return times.size() >= kBriefSamples || watch.Seconds() > session.settings().budget_seconds / 2;
-  });
+  };
+  return ChooseClock(session, workload.clock,
+                     SampleUntil(session, workload, Check::kTrial, enough));
 }
 
 Timings SampleFully(Session& session, const Workload& workload) {
@@ -108,9 +110,11 @@ Timings SampleFully(Session& session, const Workload& workload) {
     TakeSample(session, workload, Check::kEvidence);
   }
   const Stopwatch watch;
-  return SampleUntil(session, workload, Check::kFull, [&](const std::vector<double>& times) {
-    return IsEnough(settings, times, watch.Seconds());
-  });
+  std::vector<Sample> samples = SampleUntil(
+      session, workload, Check::kFull,
+      [&](const std::vector<double>& times) { return IsEnough(settings, times, watch.Seconds()); });
+  session.RecheckClocks();
+  return ChooseClock(session, workload.clock, std::move(samples));
 }
 
 }  // namespace clgauge

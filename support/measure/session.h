@@ -26,6 +26,7 @@ class Session : public Context {
   const Settings& settings() const { return settings_; }
   const ClockAudit& audit() const { return audit_; }
   const cl::Program& harness() const { return harness_; }
+  void RecheckClocks() { RecheckTimer(*this, harness_, audit_); }
   void Progress() const { on_progress_(); }
 
   // Restarts the random numbers, so that a case's inputs do not depend on the cases before it.

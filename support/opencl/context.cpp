@@ -10,7 +10,7 @@ namespace clgauge {
 
 Context::Context(const Device& device, std::optional<uint64_t> max_memory)
     : device_(device),
-      handle_(device.handle),
+      handle_(device.NewContext()),
       queue_(NewQueue()),
       memory_(device, max_memory),
       programs_(handle_, device) {}
@@ -57,9 +57,14 @@ void Context::RequireGroup(size_t size, uint64_t local_bytes) const {
 void Await(std::span<const cl::Event> events) {
   // The last first: on an in-order queue that is the only wait that sleeps.
   for (auto event = events.rbegin(); event != events.rend(); ++event) {
-    event->wait();
+    const cl_int waited = clWaitForEvents(1, &(*event)());
+    // The command's own status says more: an allocation that failed at first use, for one.
+    if (waited != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+      CheckStatus(waited, "clWaitForEvents");
+    }
     const cl_int status = event->getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
     if (status < 0) throw cl::Error(status, "an enqueued command");
+    CheckStatus(waited, "clWaitForEvents");
     if (status != CL_COMPLETE) throw WrongOutput("a wait returned before its command completed");
   }
 }

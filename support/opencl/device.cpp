@@ -1,7 +1,9 @@
 #include "support/opencl/device.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <utility>
 
 #include "support/opencl/errors.h"
 #include "support/system/process.h"
@@ -14,6 +16,29 @@ int VersionNumber(const std::string& version) {
   int minor = 2;
   std::sscanf(version.c_str(), "OpenCL %2d.%1d", &major, &minor);
   return major * 100 + minor * 10;
+}
+
+// OpenCL-CLHPP reads a device's platform, and that platform's version, without checking either.
+cl::Device Wrapped(cl_device_id id) {
+  cl_platform_id platform = nullptr;
+  CheckStatus(clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr),
+              "clGetDeviceInfo");
+  const std::string version = cl::Platform(platform).getInfo<CL_PLATFORM_VERSION>();
+  if (!version.starts_with("OpenCL ") || version.find('.') == std::string::npos) {
+    throw std::runtime_error("its platform's version is '" + Printable(version) + "'");
+  }
+  return cl::Device(id, true);
+}
+
+std::vector<cl_device_id> DeviceIds(const cl::Platform& platform) {
+  cl_uint count = 0;
+  const cl_int status = clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) return {};
+  CheckStatus(status, "clGetDeviceIDs");
+  std::vector<cl_device_id> ids(count);
+  CheckStatus(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr),
+              "clGetDeviceIDs");
+  return ids;
 }
 
 Device Examine(const cl::Device& handle) {
@@ -44,19 +69,19 @@ Device Examine(const cl::Device& handle) {
 }
 
 void ListDevices(const cl::Platform& handle, Platform& platform, int& next_index) {
-  std::vector<cl::Device> handles;
+  std::vector<cl_device_id> ids;
   try {
     platform.name = Printable(handle.getInfo<CL_PLATFORM_NAME>());
     platform.vendor = Printable(handle.getInfo<CL_PLATFORM_VENDOR>());
     platform.version = Printable(handle.getInfo<CL_PLATFORM_VERSION>());
-    handle.getDevices(CL_DEVICE_TYPE_ALL, &handles);
-    if (handles.empty()) platform.problem = "it has no devices";
+    ids = DeviceIds(handle);
+    if (ids.empty()) platform.problem = "it has no devices";
   } catch (const std::exception& error) {
     platform.problem = Describe(error);
   }
-  for (const cl::Device& device_handle : handles) {
+  for (cl_device_id id : ids) {
     try {
-      Device device = Examine(device_handle);
+      Device device = Examine(Wrapped(id));
       device.index = next_index++;
       device.platform = platform.name;
       device.platform_index = platform.index;
@@ -78,6 +103,28 @@ std::string Device::TypeName() const {
 
 bool Device::HasExtension(std::string_view extension) const {
   return (" " + extensions + " ").find(" " + std::string(extension) + " ") != std::string::npos;
+}
+
+cl::Context Device::NewContext() const {
+  if ((*tried_context)() != nullptr) return std::exchange(*tried_context, {});
+  // Without this property the choice of platform is left to the implementation.
+  const std::array<cl_context_properties, 3> properties = {
+      CL_CONTEXT_PLATFORM,
+      reinterpret_cast<cl_context_properties>(
+          Query<cl_platform_id>(CL_DEVICE_PLATFORM).value_or(nullptr)),
+      0};
+  return {handle, properties.data()};
+}
+
+std::string Device::TryContext() const {
+  if (Query<cl_bool>(CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is not available";
+  if (Query<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "it has no compiler";
+  try {
+    *tried_context = NewContext();
+    return "";
+  } catch (const cl::Error& error) {
+    return Describe(error);
+  }
 }
 
 std::vector<Platform> DiscoverPlatforms() {

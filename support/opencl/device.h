@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,11 +32,17 @@ struct Device {
   size_t max_group_size = 1;  // Of a one-dimensional work-group.
   bool shares_host_memory = false;
   int nvidia_capability = 0;  // 90 for compute capability 9.0; 0 for other makers' drivers.
+  std::shared_ptr<cl::Context> tried_context = std::make_shared<cl::Context>();
 
   bool IsCpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0; }
   bool IsGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
   std::string TypeName() const;
   bool HasExtension(std::string_view extension) const;
+
+  cl::Context NewContext() const;
+  // Why the device refuses a context, or "". Contexts are slow to make, so NewContext gets this
+  // one.
+  std::string TryContext() const;
 
   // A fixed-size property, if the device answers it.
   template <typename T>

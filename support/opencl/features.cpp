@@ -49,7 +49,9 @@ size_t TryFeature(Context& context, const Feature& feature) {
       cause = failure.what();
     } catch (const cl::Error& error) {
       // Some drivers compile only when the kernel is created or launched.
-      if (feature.advertised || IsOutOfMemory(error.err())) throw;
+      const std::string_view call = error.what();
+      const bool in_compiler = call == "clBuildProgram" || call == "clCreateKernel";
+      if (!in_compiler && (feature.advertised || IsOutOfMemory(error.err()))) throw;
       cause = Describe(error);
     }
   }

@@ -21,7 +21,7 @@ uint64_t DefaultHostLimit() {
 
 MemoryBudget::MemoryBudget(const Device& device, std::optional<uint64_t> max_memory)
     : limit_{.device = std::min(device.global_memory, max_memory.value_or(device.global_memory)),
-             .host = max_memory ? *max_memory : DefaultHostLimit(),
+             .host = max_memory ? std::min(*max_memory, AvailableHostMemory()) : DefaultHostLimit(),
              .largest_buffer = device.max_allocation},
       shared_(device.shares_host_memory) {}
 

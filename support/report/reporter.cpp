@@ -7,7 +7,6 @@
 #include <system_error>
 
 #include "support/report/text.h"
-#include "support/system/process.h"
 
 namespace clgauge {
 namespace {
@@ -31,21 +30,6 @@ void Append(Destination& destination, const std::string& text) {
 }
 
 bool IsBroken(const Destination& destination) { return destination.broken; }
-
-std::string CauseOf(const Ending& ending, double timeout_seconds) {
-  switch (ending.cause) {
-    case Ending::Cause::kDeadline:
-      return fmt::format("timed out: the driver made no progress for {} s (--timeout)",
-                         timeout_seconds);
-    case Ending::Cause::kExit:
-      return "the driver called exit()";
-    case Ending::Cause::kCrash:
-      return "crashed with " + Describe(ProcessEnd{.signal = ending.signal});
-    case Ending::Cause::kInterrupt:
-      break;
-  }
-  return "stopped by " + Describe(ProcessEnd{.signal = ending.signal});
-}
 
 }  // namespace
 
@@ -137,7 +121,7 @@ void Reporter::OnEnding(const Ending& ending) {
   const std::lock_guard lock(mutex_);
   if (closed_) return;
   ShowProgress("");
-  const std::string cause = CauseOf(ending, timeout_seconds_);
+  const std::string cause = Describe(ending, timeout_seconds_);
   if (running_ && ending.cause != Ending::Cause::kInterrupt) {
     Result failure = *running_;
     failure.outcome = Result::Outcome::kFailed;

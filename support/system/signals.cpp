@@ -1,6 +1,7 @@
 #include "support/system/signals.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+
+#include "support/system/process.h"
 
 namespace clgauge {
 namespace {
@@ -94,6 +97,21 @@ void Watch(const std::function<void(const Ending&)>& last_words) {
 
 }  // namespace
 
+std::string Describe(const Ending& ending, double timeout_seconds) {
+  switch (ending.cause) {
+    case Ending::Cause::kDeadline:
+      return fmt::format("timed out: the driver made no progress for {} s (--timeout)",
+                         timeout_seconds);
+    case Ending::Cause::kExit:
+      return "the driver called exit()";
+    case Ending::Cause::kCrash:
+      return "crashed with " + Describe(ProcessEnd{.signal = ending.signal});
+    case Ending::Cause::kInterrupt:
+      break;
+  }
+  return "stopped by " + Describe(ProcessEnd{.signal = ending.signal});
+}
+
 Watchdog::Watchdog(std::function<void(const Ending&)> last_words) {
   if (pipe2(endings_pipe.data(), O_CLOEXEC) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot create a pipe");
@@ -110,9 +128,10 @@ Watchdog::Watchdog(std::function<void(const Ending&)> last_words) {
 Watchdog::~Watchdog() {
   HandleAll(SIG_DFL, SIG_DFL);
   watching = false;
+  close(endings_pipe[1]);  // Wakes the watcher.
   watcher->join();
   delete watcher;
-  for (const int end : endings_pipe) close(end);
+  close(endings_pipe[0]);
 }
 
 void Watchdog::Arm(std::optional<std::chrono::duration<double>> from_now) {

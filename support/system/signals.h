@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <string>
 
 namespace clgauge {
 
@@ -17,6 +18,8 @@ struct Ending {
   Cause cause;
   int signal = 0;
 };
+
+std::string Describe(const Ending& ending, double timeout_seconds);
 
 // While it lives, any Ending runs `last_words` on a thread of its own, since the others may be
 // stuck in a driver. The process then dies: by the signal after an interrupt, else with status 1.

@@ -1,0 +1,176 @@
+// Timers that lie, and devices of a chosen speed.
+//   TIMER=how      durations:FACTOR, timestamps:FACTOR, ticks:NS, constant:NS, zero, backwards,
+//                  missing, or no_queue (a profiling queue is refused).
+//   SLOWDOWN=N     Each launch takes N times as long as it really does.
+//   STEP_NS=N      Or each takes N ns a work-item, times its `trips` argument if it has one.
+//   WATCHDOG_NS=N  Longer launches are logged.
+//   SIMULATED_TIME=1  With this library in LD_PRELOAD too, the steady clock advances only by those
+//                  times, so that a busy machine cannot disturb them, and nothing sleeps.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "test/faulty_driver/layer.h"
+
+namespace clgauge::faulty {
+namespace clocks {
+
+constexpr uint64_t kNsInSecond = 1'000'000'000;
+constexpr uint64_t kLaunchCostNs = 5000;
+
+struct Span {
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+};
+
+Table below;
+std::atomic<uint64_t> simulated_now = kNsInSecond;
+std::mutex mutex;
+std::map<cl_event, Span> paced;  // These events are kept for ever, so no address is reused.
+std::map<cl_kernel, cl_uint> trips;
+
+uint64_t Now(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * kNsInSecond + time.tv_nsec;
+}
+
+void Spend(uint64_t nanoseconds) {
+  if (Setting("SIMULATED_TIME").empty()) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
+  }
+  simulated_now += nanoseconds;
+}
+
+Span RealSpan(cl_event event) {
+  Span span;
+  below.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof span.start, &span.start,
+                                nullptr);
+  below.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof span.end, &span.end,
+                                nullptr);
+  return span;
+}
+
+cl_int SetArgument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  const std::string name = NameOf(kernel);
+  const std::lock_guard lock(mutex);
+  if ((name == "spin" && index == 1) || (name == "chains" && index == 6)) {
+    std::memcpy(&trips[kernel], value, sizeof(cl_uint));
+  } else if (name != "spin" && name != "chains") {
+    trips[kernel] = 1;
+  }
+  return below.clSetKernelArg(kernel, index, size, value);
+}
+
+// Runs the launch to its end, and lets the rest of its time pass.
+cl_int Enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
+               cl_event* event_out) {
+  const uint64_t cpu_before = Now(CLOCK_PROCESS_CPUTIME_ID);
+  cl_event event = nullptr;
+  const cl_int status = below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                     local, waits, wait_list, &event);
+  if (status != CL_SUCCESS) return status;
+  below.clWaitForEvents(1, &event);
+  const Span real = RealSpan(event);
+  // Time that other processes took is not the launch's.
+  const auto real_ns = static_cast<double>(
+      std::min<uint64_t>(real.end - real.start, Now(CLOCK_PROCESS_CPUTIME_ID) - cpu_before));
+
+  const std::lock_guard lock(mutex);
+  const auto duration =
+      static_cast<uint64_t>(Number("SLOWDOWN", 0) * real_ns +
+                            Number("STEP_NS", 0) * static_cast<double>(global[0]) * trips[kernel]);
+  if (static_cast<double>(duration) > Number("WATCHDOG_NS", 1e18)) {
+    Log("misuse: " + NameOf(kernel) + " ran for " + std::to_string(duration) + " ns");
+  }
+  Spend(kLaunchCostNs);
+  const uint64_t start = Now(CLOCK_MONOTONIC);
+  Spend(duration + 1);
+  paced[event] = {start, start + duration + 1};
+  if (event_out != nullptr) *event_out = event;
+  return below.clRetainEvent(event);
+}
+
+cl_ulong Scaled(cl_ulong time, double factor) {
+  return static_cast<cl_ulong>(static_cast<long double>(time) * factor);
+}
+
+cl_ulong Distorted(const std::string& how, cl_ulong time, cl_ulong start) {
+  if (how == "zero") return start;
+  if (how == "backwards") return 2 * start - time;
+  const double n = Parameter(how);
+  if (how.starts_with("timestamps")) return Scaled(time, n);
+  if (how.starts_with("ticks")) return time - time % static_cast<cl_ulong>(n);
+  if (time <= start) return time;
+  return start + (how.starts_with("constant") ? static_cast<cl_ulong>(n) : Scaled(time - start, n));
+}
+
+cl_int Profile(cl_event event, cl_profiling_info which, size_t size, void* value,
+               size_t* size_out) {
+  cl_ulong time = 0;
+  const cl_int status = below.clGetEventProfilingInfo(event, which, sizeof time, &time, nullptr);
+  if (status != CL_SUCCESS) return status;
+  Span span = RealSpan(event);
+  const std::lock_guard lock(mutex);
+  if (paced.contains(event)) {
+    span = paced[event];
+    time = which == CL_PROFILING_COMMAND_START  ? span.start
+           : which < CL_PROFILING_COMMAND_START ? span.start - kLaunchCostNs / 2
+                                                : span.end;
+  }
+  const std::string how = Setting("TIMER");
+  if (how.empty()) return Answer(BytesOf(time), size, value, size_out);
+
+  // All of an event's timestamps share one fate.
+  static cl_ulong judged_start = 0;
+  static bool struck = false;
+  if (judged_start != span.start) struck = Strikes(&paced);
+  judged_start = span.start;
+  if (struck && how == "missing") return CL_PROFILING_INFO_NOT_AVAILABLE;
+  return Answer(BytesOf(struck ? Distorted(how, time, span.start) : time), size, value, size_out);
+}
+
+cl_command_queue CreateQueue(cl_context context, cl_device_id device,
+                             cl_command_queue_properties properties, cl_int* status) {
+  if ((properties & CL_QUEUE_PROFILING_ENABLE) == 0) {
+    return below.clCreateCommandQueue(context, device, properties, status);
+  }
+  if (status != nullptr) *status = CL_INVALID_QUEUE_PROPERTIES;
+  return nullptr;
+}
+
+}  // namespace clocks
+
+void InstallClocks(Table& table) {
+  clocks::below = table;
+  table.clGetEventProfilingInfo = clocks::Profile;
+  if (Setting("TIMER") == "no_queue") table.clCreateCommandQueue = clocks::CreateQueue;
+  if (Setting("SLOWDOWN").empty() && Setting("STEP_NS").empty()) return;
+  table.clEnqueueNDRangeKernel = clocks::Enqueue;
+  table.clSetKernelArg = clocks::SetArgument;
+}
+
+}  // namespace clgauge::faulty
+
+extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  namespace clocks = clgauge::faulty::clocks;
+  static const bool simulated = std::getenv("FAULTY_SIMULATED_TIME") != nullptr;
+  if (!simulated || clock != CLOCK_MONOTONIC) {
+    return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  }
+  // Each reading by the main thread takes a moment, so that no interval is zero.
+  const uint64_t now = clocks::simulated_now += gettid() == getpid() ? 10 : 0;
+  *time = {static_cast<time_t>(now / clocks::kNsInSecond),
+           static_cast<long>(now % clocks::kNsInSecond)};
+  return 0;
+}

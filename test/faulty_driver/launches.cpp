@@ -1,0 +1,88 @@
+// Launches that succeed without doing their work, and work-group limits.
+//   LAUNCH=how       marker (nothing runs), one_group, half, or all_but_one (of the groups).
+//   LONGER_THAN=N    Only launches of more than N work-groups are struck.
+//   KERNEL_LIMIT=N   Each kernel's largest work-group. Larger ones, and those beyond the limits
+//                    that the device reports, are logged and refused.
+#include <algorithm>
+#include <array>
+
+#include "test/faulty_driver/layer.h"
+
+namespace clgauge::faulty {
+namespace launches {
+
+Table below;
+const Table* top = nullptr;
+
+size_t KernelLimit() { return static_cast<size_t>(Number("KERNEL_LIMIT", 1 << 30)); }
+
+bool FitsLimits(cl_command_queue queue, cl_uint dimensions, const size_t* local) {
+  cl_device_id device = nullptr;
+  below.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  size_t most = 0;
+  std::array<size_t, 3> sides{};
+  top->clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most, &most, nullptr);
+  top->clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, &sides, nullptr);
+  size_t items = 1;
+  for (cl_uint i = 0; i < dimensions; ++i) {
+    if (local[i] > sides[i]) return false;
+    items *= local[i];
+  }
+  return items <= std::min(most, KernelLimit());
+}
+
+size_t GroupsLeft(const std::string& how, size_t groups) {
+  if (how == "one_group") return 1;
+  if (how == "half") return groups / 2;
+  return how == "all_but_one" ? groups - 1 : 0;
+}
+
+cl_int Enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
+               cl_event* event) {
+  if (local != nullptr && !FitsLimits(queue, dimensions, local)) {
+    Log("misuse: too large a work-group for " + NameOf(kernel));
+    return CL_INVALID_WORK_GROUP_SIZE;
+  }
+  std::array<size_t, 3> range{};
+  std::copy_n(global, dimensions, range.begin());
+  const std::string how = Setting("LAUNCH");
+  const size_t group_size = local != nullptr ? local[0] : 1;
+  const size_t groups = global[0] / group_size;
+  if (!how.empty() && IsTarget(kernel) && static_cast<double>(groups) > Number("LONGER_THAN", 0) &&
+      Strikes(kernel)) {
+    range[0] = GroupsLeft(how, groups) * group_size;
+    if (range[0] != global[0]) Log("struck " + NameOf(kernel));
+  }
+  if (range[0] == 0) return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  return below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, range.data(), local, waits,
+                                      wait_list, event);
+}
+
+cl_kernel Create(cl_program program, const char* name, cl_int* status) {
+  cl_kernel kernel = below.clCreateKernel(program, name, status);
+  Forget(kernel);
+  return kernel;
+}
+
+cl_int GroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
+                 void* value, size_t* size_out) {
+  const cl_int status = below.clGetKernelWorkGroupInfo(kernel, device, name, size, value, size_out);
+  if (status == CL_SUCCESS && name == CL_KERNEL_WORK_GROUP_SIZE && value != nullptr) {
+    auto* limit = static_cast<size_t*>(value);
+    *limit = std::min(*limit, KernelLimit());
+  }
+  return status;
+}
+
+}  // namespace launches
+
+void InstallLaunches(Table& table) {
+  launches::below = table;
+  launches::top = &table;
+  table.clEnqueueNDRangeKernel = launches::Enqueue;
+  table.clCreateKernel = launches::Create;
+  table.clGetKernelWorkGroupInfo = launches::GroupInfo;
+}
+
+}  // namespace clgauge::faulty

@@ -1,0 +1,52 @@
+// A compiler that gets programs wrong.
+//   REPLACE=text, WITH=text   Rewrites every source that holds the text.
+//   VERSION=1.2               Later versions of OpenCL C are refused.
+#include <cstring>
+
+#include "test/faulty_driver/layer.h"
+
+namespace clgauge::faulty {
+namespace programs {
+
+Table below;
+
+cl_program Create(cl_context context, cl_uint count, const char** parts, const size_t* lengths,
+                  cl_int* status) {
+  std::string source;
+  for (cl_uint i = 0; i < count; ++i) {
+    source.append(parts[i],
+                  lengths != nullptr && lengths[i] > 0 ? lengths[i] : std::strlen(parts[i]));
+  }
+  const std::string old_text = Setting("REPLACE");
+  if (const size_t at = source.find(old_text); !old_text.empty() && at != std::string::npos) {
+    source.replace(at, old_text.size(), Setting("WITH"));
+    Log("struck source");
+  }
+  const char* text = source.c_str();
+  return below.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
+cl_int Build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void(CL_CALLBACK* notify)(cl_program, void*), void* user_data) {
+  std::string all = options != nullptr ? options : "";
+  Notice(all);
+  if (Setting("VERSION") == "1.2") {
+    const size_t standard = all.find("-cl-std=CL");
+    if (standard == std::string::npos) {
+      all += " -cl-std=CL1.2";  // PoCL would choose 3.0.
+    } else if (all[standard + std::strlen("-cl-std=CL")] != '1') {
+      return CL_INVALID_BUILD_OPTIONS;
+    }
+  }
+  return below.clBuildProgram(program, count, devices, all.c_str(), notify, user_data);
+}
+
+}  // namespace programs
+
+void InstallPrograms(Table& table) {
+  programs::below = table;
+  table.clCreateProgramWithSource = programs::Create;
+  table.clBuildProgram = programs::Build;
+}
+
+}  // namespace clgauge::faulty
