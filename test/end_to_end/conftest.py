@@ -1,11 +1,15 @@
 """Fixtures that run the built programs. CLGAUGE_BUILD names the build folder [build/]."""
+import itertools
 import json
 import os
+import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+
+import faulty
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLGAUGE_BUILD", ROOT / "build")).resolve()
@@ -90,4 +94,42 @@ def bench_all(run_program, tmp_path):
                              *flags, **options)
         result.file = file
         return result
+    return run
+
+
+@pytest.fixture
+def driver(tmp_path):
+    """driver(launch="half") gives a faulty.Driver, whose `env` goes to the program."""
+    logs = (tmp_path / f"driver{number}.log" for number in itertools.count())
+    return lambda **settings: faulty.Driver(BUILD / "test/libfaulty_driver.so", next(logs),
+                                            **settings)
+
+
+@dataclass
+class Outcomes:
+    measured: dict = field(default_factory=dict)
+    failed: dict = field(default_factory=dict)
+    skipped: dict = field(default_factory=dict)
+    stderr: str = ""
+
+
+@pytest.fixture
+def every_family(bench_all):
+    """Runs the cases of faulty.SAMPLE whose names match `only`, and gives their Outcomes."""
+    def run(*flags, only="", env=None):
+        outcomes = Outcomes()
+        for size, names in faulty.SAMPLE.items():
+            names = [name for name in names if re.search(only, name)]
+            if not names:
+                continue
+            result = bench_all(f"^({'|'.join(names)})$", f"--size={size}", *faulty.SAMPLE_FLAGS,
+                               *flags, env=env)
+            assert result.status == (1 if result.failed else 0), result.stderr
+            assert result.json["finished"], result.stderr
+            assert {*result.measured, *result.failed, *result.skipped} == set(names)
+            outcomes.measured |= result.measured
+            outcomes.failed |= result.failed
+            outcomes.skipped |= result.skipped
+            outcomes.stderr += result.stderr
+        return outcomes
     return run

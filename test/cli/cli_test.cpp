@@ -1,0 +1,69 @@
+#include <gtest/gtest.h>
+
+#include "support/cli/device_choice.h"
+#include "support/cli/values.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+namespace {
+
+FlagValue Given(const char* text) { return {"--flag", text}; }
+
+TEST(FlagValue, CountsAreWholeAndWithinLimits) {
+  EXPECT_EQ(Given("18446744073709551615").Count(0, UINT64_MAX), UINT64_MAX);
+  for (const char* bad : {"18446744073709551616", "-1", "1.5", "1 ", " 1", "0x10", ""}) {
+    EXPECT_THROW(Given(bad).Count(0, UINT64_MAX), UsageError) << bad;
+  }
+}
+
+TEST(FlagValue, SizesTakeBinarySuffixes) {
+  EXPECT_EQ(Given("1.5G").Bytes(1, 8 * kGiB), 1536 * kMiB);
+  EXPECT_EQ(Given("4gib").Bytes(1, 8 * kGiB), 4 * kGiB);
+  EXPECT_EQ(Given("4096").Bytes(1, 8 * kGiB), 4 * kKiB);
+  for (const char* bad : {"9G", "-1G", "inf", "nan", "4X", "G", "1,5G"}) {
+    EXPECT_THROW(Given(bad).Bytes(1, 8 * kGiB), UsageError) << bad;
+  }
+}
+
+TEST(FlagValue, SecondsAndTruth) {
+  EXPECT_EQ(Given("0.25s").Seconds(0, 1), 0.25);
+  EXPECT_THROW(Given("5ms").Seconds(0, 9), UsageError);
+  EXPECT_TRUE(Given("").Truth());
+  EXPECT_FALSE(Given("False").Truth());
+  EXPECT_THROW(Given("perhaps").Truth(), UsageError);
+}
+
+std::vector<int> Chosen(const DeviceFlags& flags) {
+  const Device cpu{.index = 0, .name = "Xeon 1, fast", .type = CL_DEVICE_TYPE_CPU};
+  const Device gpu{.index = 1,
+                   .platform_index = 1,
+                   .name = "GeForce RTX 4090",
+                   .platform = "NVIDIA CUDA",
+                   .type = CL_DEVICE_TYPE_GPU};
+  std::vector<int> indices;
+  for (const Device& device :
+       ChooseDevices({{.devices = {cpu}}, {.index = 1, .devices = {gpu}}}, flags).devices) {
+    indices.push_back(device.index);
+  }
+  return indices;
+}
+
+TEST(DeviceChoice, ByNumberNameOrKind) {
+  EXPECT_EQ(Chosen({.cpu = true}), std::vector{0});
+  EXPECT_EQ(Chosen({.gpu = true}), std::vector{1});
+  EXPECT_EQ(Chosen({.device = "1"}), std::vector{1});
+  EXPECT_EQ(Chosen({.platform = 1, .device = "0"}), std::vector{1});
+  EXPECT_EQ(Chosen({.device = "4090"}), std::vector{1});
+  EXPECT_EQ(Chosen({.device = "nvidia"}), std::vector{1});
+  EXPECT_EQ(Chosen({.device = "1, fast"}), std::vector{0});
+  EXPECT_EQ(Chosen({.device = "rtx,xeon,0"}), (std::vector{1, 0}));
+}
+
+TEST(DeviceChoice, AWrongNumberDoesNotMatchPartOfAName) {
+  EXPECT_THROW(Chosen({.device = "4"}), UsageError);
+  EXPECT_THROW(Chosen({.device = "1", .cpu = true}), UsageError);
+  EXPECT_THROW(Chosen({.device = ""}), UsageError);
+}
+
+}  // namespace
+}  // namespace clgauge

@@ -1,0 +1,65 @@
+"""Settings for the faulty driver, which test/faulty_driver documents, and cases to try it on."""
+import struct
+
+CL_DEVICE_TYPE = 0x1000
+CL_DEVICE_MAX_COMPUTE_UNITS = 0x1002
+CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004
+CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005
+CL_DEVICE_MAX_CLOCK_FREQUENCY = 0x100C
+CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010
+CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F
+CL_DEVICE_NAME = 0x102B
+CL_DEVICE_EXTENSIONS = 0x1030
+CL_DEVICE_HOST_UNIFIED_MEMORY = 0x1035
+CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000
+CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 0x4001
+
+
+def uint(value):
+    return struct.pack("I", value)
+
+
+def ulong(*values):
+    return struct.pack(f"{len(values)}Q", *values)
+
+
+def text(value):
+    return value.encode() + b"\0"
+
+
+AS_GPU = {CL_DEVICE_TYPE: ulong(4)}
+# The fixture's own kernels. Sparing them leaves a fault for the family's check to find.
+HARNESS = "spin,sweep,probe"
+# Three cheap cases. A fault with FROM=SECOND_BUILD begins in the second.
+THREE_CASES = "^fma_sweep/accum:(1|2|4)$"
+FIRST, SECOND, THIRD = (f"fma_sweep/accum:{count}" for count in (1, 2, 4))
+SECOND_BUILD = "CHAINS=2 "
+QUICK = ("--runs=2", "--work-items=64", "--iters=69")
+
+# Some cases of every family, by the --size that suits them.
+SAMPLE = {
+    65536: [
+        "peak/int4",
+        "fma_sweep/accum:2",
+    ],
+}
+SAMPLE_FLAGS = ("--work-items=512", "--iters=69", "--budget=2")
+
+
+class Driver:
+    """The environment that puts the faulty driver in front of the real one."""
+
+    def __init__(self, library, log, info=None, simulated_time=False, **settings):
+        self.log_file = log
+        self.env = {"OPENCL_LAYERS": str(library), "FAULTY_LOG": str(log)}
+        self.env |= {f"FAULTY_{key.strip('_').upper()}": str(value)
+                     for key, value in settings.items()}
+        for query, answer in (info or {}).items():
+            self.env[f"FAULTY_INFO_{query:X}"] = answer.hex() if answer else "refused"
+        if simulated_time:
+            self.env |= {"FAULTY_SIMULATED_TIME": "1", "LD_PRELOAD": str(library)}
+
+    def lines(self, start):
+        lines = self.log_file.read_text().splitlines()
+        assert "loaded" in lines, "this ICD loader does not load layers"
+        return [line for line in lines if line.startswith(start)]

@@ -1,0 +1,90 @@
+"""The built-in kernels under Oclgrind: no bad access, no race, and the work that is claimed."""
+import collections
+import re
+from pathlib import Path
+
+import pytest
+
+from faulty import AS_GPU
+
+OCLGRIND = next((path for folder in ("/usr/lib", "/usr/local/lib")
+                 for path in Path(folder).glob("oclgrind/liboclgrind-rt-icd.so")), None)
+pytestmark = pytest.mark.skipif(OCLGRIND is None, reason="needs Oclgrind")
+SMALL = ("--benchmark_dry_run", "--budget=60", "--work-items=16", "--iters=9")
+
+
+@pytest.fixture
+def simulate(bench_all, driver):
+    """Oclgrind calls itself a CPU, so the kernels' shapes for GPUs need the faulty driver."""
+    def run(cases, *flags, as_gpu=False, **options):
+        env = driver(info=AS_GPU if as_gpu else {}).env | {"OCL_ICD_VENDORS": str(OCLGRIND)}
+        env |= {f"OCLGRIND_{name.upper()}": str(value) for name, value in options.items()}
+        result = bench_all(cases, *SMALL, *flags, env=env)
+        assert (result.status, result.failed) == (0, {}), result.stderr
+        assert result.json["context"]["platform"] == "Oclgrind"
+        return result
+    return run
+
+
+def instructions_of_last_sample(log):
+    """Counts by instruction, over the launches before the last check."""
+    samples = [collections.Counter()]
+    for kernel, table in re.findall(r"for kernel '(\w+)':\n((?: +[\d,]+ - .*\n)+)", log):
+        if kernel == "sweep":
+            samples.append(collections.Counter())
+        elif kernel != "spin":
+            for count, name in re.findall(r"([\d,]+) - (.*)", table):
+                samples[-1][name] += int(count.replace(",", ""))
+    return [sample for sample in samples if sample][-1]
+
+
+def multiplications(instructions):
+    pattern = r"f?mul$|call llvm\.fmuladd|call _Z\d(mad|fma|mad24)"
+    return sum(count for name, count in instructions.items() if re.match(pattern, name))
+
+
+@pytest.mark.parametrize("shape", ["factor", "addend"])
+@pytest.mark.parametrize("scalar", ["double", "float", "long", "int", "short", "char", "mad24_int"])
+def test_peak_counts_what_it_executes(simulate, scalar, shape):
+    width = 4 if shape == "factor" else 1
+    name = f"peak/{scalar}{width if width > 1 else ''}"
+    spelling = {"double": ",spelling=fma", "float": ",spelling=expr"}.get(scalar, "")
+    claimed, executed = [], []
+    for trips in (10, 33):  # The difference leaves out what comes before and after the loop.
+        run = simulate(f"{name}$", f"--variant=chains=3,shape={shape}{spelling}",
+                       f"--iters={trips}", inst_counts=1)
+        claimed.append(run.measured[name]["work_per_sample"])
+        executed.append(2 * width * multiplications(instructions_of_last_sample(run.stderr)))
+    assert claimed[1] - claimed[0] == executed[1] - executed[0] > 0
+    assert claimed[1] <= executed[1]
+
+
+@pytest.mark.parametrize("as_gpu", [False, True])
+def test_fma_sweep_executes_exactly_its_accumulators(simulate, as_gpu):
+    run = simulate("fma_sweep", "--accum=7", "--iters=150", "--chunk-iters=70", "--local-size=8",
+                   as_gpu=as_gpu, inst_counts=1)
+    counts = instructions_of_last_sample(run.stderr)
+    executed = counts["fmul"] + counts["call llvm.fmuladd.f32()"]
+    assert run.measured["fma_sweep/accum:7"]["work_per_sample"] == 2 * executed == 2 * 16 * 150 * 7
+
+
+CLEAN = {
+    "peak": ("^peak/(double2|float|long2|int16|short8|char|mad24_int4)$", "--variant=chains=2"),
+    "fma_sweep": ("^fma_sweep/accum:4$",),
+}
+
+
+@pytest.mark.parametrize("as_gpu", [False, True])
+@pytest.mark.parametrize("family", CLEAN)
+def test_no_bad_access_and_no_race(simulate, tmp_path, family, as_gpu):
+    log = tmp_path / "oclgrind.log"
+    run = simulate(*CLEAN[family], as_gpu=as_gpu, data_races=1, check_api=1, log=log)
+    assert run.measured
+    assert log.read_text() == ""
+    assert "Oclgrind - OpenCL runtime error" not in run.stderr
+
+
+def test_oclgrind_would_see_a_bad_access(bench_all, driver):
+    env = driver(replace="LOAD(first_x + phase", with_="LOAD(first_x + 5000 + phase").env
+    run = bench_all("fma_sweep/accum:1$", *SMALL, env=env | {"OCL_ICD_VENDORS": str(OCLGRIND)})
+    assert "Invalid read" in run.stderr
