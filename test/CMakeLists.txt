@@ -5,22 +5,57 @@ add_subdirectory(faulty_driver)
 # A distribution's pytest and scipy belong to its own Python, which may not be the first on PATH.
 find_program(CLGAUGE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has pytest")
 
+set(test_environment
+  CLGAUGE_BUILD=${PROJECT_BINARY_DIR}
+  POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache
+  # Some tests preload the faulty driver.
+  ASAN_OPTIONS=verify_asan_link_order=0
+  LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt
+)
+
 # Labels:
-#   unit       needs no device
-#   scripts    tests the Python programs
 #   device     worth repeating on other OpenCL runtimes
-#   faults     runs behind the faulty driver
-#   oclgrind   runs under Oclgrind
 #   sanitize   worth repeating under AddressSanitizer and UBSan
-function(clgauge_add_pytest name path labels)
-  add_test(NAME ${name}
-           COMMAND ${CLGAUGE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${path}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 900 ENVIRONMENT
-    "CLGAUGE_BUILD=${PROJECT_BINARY_DIR};POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache")
+#   faults     runs behind the faulty driver, on PoCL
+#   oclgrind   runs under Oclgrind
+#   cli        flags and output, whose Google Benchmark part is worth repeating on other releases
+#   unit       GoogleTest
+#   scripts    the Python programs
+function(clgauge_add_test name labels)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES
+                       LABELS "${labels}" TIMEOUT 900 ENVIRONMENT "${test_environment}")
 endfunction()
 
+function(clgauge_add_pytest name path labels)
+  clgauge_add_test(${name} "${labels}"
+                   ${CLGAUGE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${path})
+endfunction()
+
+add_executable(unit_tests
+  cli/cli_test.cpp
+  measure/measure_test.cpp
+  opencl/memory_budget_test.cpp
+  report/report_test.cpp
+  system/system_test.cpp
+)
+target_compile_options(unit_tests PRIVATE -O0)  # Builds in half the time.
+target_link_libraries(unit_tests PRIVATE clgauge_cli GTest::gtest_main)
+clgauge_add_test(unit_tests "unit;device;sanitize" unit_tests)
+
 clgauge_add_pytest(scripts scripts scripts)
+
+set(labels_of_test_command_line cli sanitize)
+set(labels_of_test_faults_clocks faults)
+set(labels_of_test_faults_endings faults sanitize)
+set(labels_of_test_faults_limits faults)
+set(labels_of_test_faults_lost_work faults)
+set(labels_of_test_faults_memory faults)
+set(labels_of_test_oclgrind oclgrind)
+set(labels_of_test_output cli sanitize)
+set(labels_of_test_several_devices cli)
+set(labels_of_test_transfer device sanitize)
+set(labels_of_test_compile device sanitize)
 
 # One test a file. A file that has no labels of its own here is labelled `device`.
 file(GLOB end_to_end_files CONFIGURE_DEPENDS end_to_end/test_*.py)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <iomanip>
 #include <sstream>
 #include <utility>
 
@@ -45,7 +46,9 @@ std::optional<Quantity> MainRate(const Counters& counters) {
 std::string Wrap(const std::string& text, size_t column, size_t indent) {
   std::istringstream words(text);
   std::string wrapped;
-  for (std::string word; words >> word;) {
+  // A word that is longer than a line, such as a path, is read in pieces.
+  const auto room = static_cast<int>(kConsoleColumns - indent);
+  for (std::string word; words >> std::setw(room) >> word;) {
     if (column > indent && column + 1 + word.size() > kConsoleColumns) {
       wrapped += "\n" + std::string(indent, ' ');
       column = indent;

@@ -124,7 +124,7 @@ def test_device_info_decodes_core_and_vendor_properties(run_program, driver):
     [device] = run_program("bench_all", "--device-info", "--device=0", "--benchmark_format=json",
                            env=env).json["devices"]
     assert device["CL_DEVICE_NAME"] == "Abacus"
-    assert device["CL_DEVICE_TYPE"] == ["gpu"]
+    assert device["CL_DEVICE_TYPE"] == ["GPU"]
     assert device["CL_DEVICE_MAX_COMPUTE_UNITS"] == 132
     assert device["CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"] == 9
     assert device["CL_DEVICE_AVAILABLE"] is True

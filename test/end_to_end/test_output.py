@@ -76,7 +76,8 @@ def test_flags_that_decide_the_samples(bench_all, driver, flag, samples):
 
 def test_the_context_and_the_time_unit(bench_all):
     run = bench_all(f"{FIRST}$", *QUICK, "--benchmark_time_unit=ms", "--v=0",
-                    "--benchmark_context=commit=abc,device=mine", "--benchmark_perf_counters=CYCLES")
+                    "--benchmark_context=commit=abc,device=mine",
+                    "--benchmark_perf_counters=CYCLES")
     context, row = run.json["context"], run.measured[FIRST]
     assert (context["commit"], context["user_device"]) == ("abc", "mine")
     assert context["clgauge_format"] == 1

@@ -47,7 +47,8 @@ TEST(Console, LongNamesAndReasonsFitItsWidth) {
   for (int i = 0; i < 30; ++i) reason += " more";
   std::istringstream lines(
       console->Line({{.name = name, .outcome = Result::Outcome::kFailed, .reason = reason}}));
-  for (std::string line; std::getline(lines, line);) EXPECT_LE(line.size(), kConsoleColumns) << line;
+  for (std::string line; std::getline(lines, line);)
+    EXPECT_LE(line.size(), kConsoleColumns) << line;
 }
 
 TEST(Csv, QuotesMessages) {
