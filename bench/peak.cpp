@@ -76,19 +76,25 @@ class PeakDot : public DeviceFixture {
   Chains chains_;
 };
 
-// A GPU needs about 8 independent lanes in each work-item. A CPU needs most of its 16 or 32 vector
-// registers, of which an integer chain takes two.
+// A GPU needs 8 independent lanes in each work-item, and more hide the loop better where a
+// multiply-add issues every cycle. A CPU needs most of its 16 or 32 vector registers, of which an
+// integer chain takes two. Every count costs a build.
 Axis ChainsAxis(const Arithmetic& arithmetic, unsigned width) {
-  const auto around = [](unsigned usual) {
-    usual = std::max(1U, usual);
-    std::vector<std::string> counts = {std::to_string(usual), std::to_string(2 * usual)};
-    if (usual > 1) counts.push_back(std::to_string(usual / 2));
-    return counts;
+  const auto counts = [](std::initializer_list<unsigned> wanted) {
+    std::vector<std::string> distinct;
+    for (const unsigned count : wanted) {
+      const std::string text = std::to_string(std::max(1U, count));
+      if (std::find(distinct.begin(), distinct.end(), text) == distinct.end())
+        distinct.push_back(text);
+    }
+    return distinct;
   };
-  const unsigned registers = std::max(1U, arithmetic.bits * width / 256);
+  const bool full_rate = arithmetic.is_float && arithmetic.bits <= 32;
+  const unsigned on_cpu =
+      std::max(1U, (arithmetic.is_float ? 12 : 6) / std::max(1U, arithmetic.bits * width / 256));
   return {.name = "chains",
-          .on_gpu = around(8 / width),
-          .on_cpu = around((arithmetic.is_float ? 12 : 6) / registers),
+          .on_gpu = full_rate ? counts({32 / width, 8 / width}) : counts({8 / width, 4 / width}),
+          .on_cpu = counts({on_cpu, 2 * on_cpu, on_cpu / 2}),
           .most = 64};
 }
 

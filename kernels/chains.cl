@@ -36,12 +36,53 @@ inline uint dp4a(uint p, uint q, uint r) {
 #define STEP(x, y) x = MULTIPLY_ADD(x, y, a), y = MULTIPLY_ADD(y, x, b)
 #endif
 
+// The same number twice. As a float it can be an operand straight from a GPU's constant memory.
 #if IS_FLOAT
-#define WORD(value) CONVERT(uint, CONVERT(int, value))
-#elif BITS == 64
-#define WORD(value) CONVERT(uint, (value) ^ ((value) >> 32))
+typedef float2 Coefficient;
 #else
-#define WORD(value) CONVERT(uint, value)
+typedef int2 Coefficient;
+#endif
+
+#if IS_FLOAT && BITS == 16
+// Lane by lane: NVIDIA's compiler has arithmetic on half, but no conversion functions for it.
+typedef union {
+  Value all;
+  T lanes[WIDTH];
+} Lanes;
+
+// Hides that the lanes are equal: only half of NVIDIA's fp16 units take a broadcast operand.
+Value Spread(Coefficient twice) {
+  Lanes value;
+  UNROLLED for (int lane = 0; lane < WIDTH; ++lane) value.lanes[lane] =
+      (T)(lane % 2 ? twice.y : twice.x);
+  return value.all;
+}
+
+Value FromWhole(global const int* whole) {
+  Lanes value;
+  UNROLLED for (int lane = 0; lane < WIDTH; ++lane) value.lanes[lane] = (T)(float)whole[lane];
+  return value.all;
+}
+
+VECTOR(uint) ToWords(Value all) {
+  const Lanes value = {all};
+  uint words[WIDTH];
+  UNROLLED for (int lane = 0; lane < WIDTH; ++lane) words[lane] = (int)(float)value.lanes[lane];
+  return LOAD(words);
+}
+#else
+Value Spread(Coefficient twice) { return (Value)((T)twice.x); }
+Value FromWhole(global const int* whole) { return CONVERT(T, LOAD(whole)); }
+
+VECTOR(uint) ToWords(Value value) {
+#if IS_FLOAT
+  return CONVERT(uint, CONVERT(int, value));
+#elif BITS == 64
+  return CONVERT(uint, value ^ (value >> 32));
+#else
+  return CONVERT(uint, value);
+#endif
+}
 #endif
 
 #define TRIP UNROLLED for (int c = 0; c < CHAINS; ++c) STEP(x[c], y[c])
@@ -51,15 +92,15 @@ PROBE(probe) { out[0] = MULTIPLY_ADD(in[0], in[1], in[2]); }
 #else
 // Each work-item folds the last value of every chain into its word of `out`.
 kernel void chains(SLICED, global uint* out, global const int* first_x, global const int* first_y,
-                   const int whole_a, const int whole_b, const uint trips) {
-  const Value a = (Value)((T)whole_a);
-  const Value b = (Value)((T)whole_b);
+                   const Coefficient given_a, const Coefficient given_b, const uint trips) {
+  const Value a = Spread(given_a);
+  const Value b = Spread(given_b);
   const uint phase = (uint)GLOBAL_ID % PERIOD;
   Value x[CHAINS];
   Value y[CHAINS];
   UNROLLED for (int c = 0; c < CHAINS; ++c) {
-    x[c] = CONVERT(T, LOAD(first_x + phase + c * WIDTH));
-    y[c] = CONVERT(T, LOAD(first_y + phase + c * WIDTH));
+    x[c] = FromWhole(first_x + phase + c * WIDTH);
+    y[c] = FromWhole(first_y + phase + c * WIDTH);
   }
 
   uint trip = 0;
@@ -76,9 +117,9 @@ kernel void chains(SLICED, global uint* out, global const int* first_x, global c
 
   VECTOR(uint) folded = 0;
   UNROLLED for (int c = 0; c < CHAINS; ++c) {
-    folded = folded * FOLD + WORD(x[c]);
+    folded = folded * FOLD + ToWords(x[c]);
 #ifndef STEP_count
-    folded = folded * FOLD + WORD(y[c]);
+    folded = folded * FOLD + ToWords(y[c]);
 #endif
   }
   uint lanes[WIDTH];

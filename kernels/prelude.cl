@@ -41,3 +41,21 @@
 #endif
 #define CONVERT(type, value) PASTE(convert_, VECTOR(type))(value)
 #define UNROLLED _Pragma("unroll")
+
+#ifdef WIDTH
+uint LaneSum(VECTOR(uint) words) {
+  uint lanes[WIDTH];
+  STORE(words, lanes);
+  uint sum = 0;
+  UNROLLED for (int lane = 0; lane < WIDTH; ++lane) sum += lanes[lane];
+  return sum;
+}
+#endif
+
+// Writes the sum of the group's `word`s to sums[GROUP_ID], by way of the local uint `total`.
+#define WRITE_GROUP_SUM(sums, total, word) \
+  if (LOCAL_ID == 0) total = 0;            \
+  barrier(CLK_LOCAL_MEM_FENCE);            \
+  atomic_add(&total, word);                \
+  barrier(CLK_LOCAL_MEM_FENCE);            \
+  if (LOCAL_ID == 0) sums[GROUP_ID] = total

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "bench/shared/growth.h"
 #include "support/measure/kernel_workload.h"
 #include "support/system/units.h"
 
@@ -12,9 +13,6 @@ namespace {
 constexpr uint32_t kChainPeriod = 1021;  // Work-items after which the inputs repeat.
 constexpr uint32_t kFold = 0x9E3779B1;
 constexpr uint32_t kLaneFold = 0x85EBCA6B;
-constexpr uint64_t kMostChainItems = 1 << 23;
-// Enough to hide the loop's own instructions on a GPU, and to fit its instruction cache.
-constexpr unsigned kOperationsInLoopBody = 512;
 
 // Calibrated trip counts are 5 above a multiple of 64. Little is left for the slow remainder loop,
 // and neither half of such a count is a multiple of an 8-bit recurrence's period.
@@ -25,6 +23,11 @@ constexpr uint64_t kUsualTrips = 63 * kTripStep + kTripExcess;
 bool IsHalf(const Chains& chains) { return chains.arithmetic.type == "half"; }
 unsigned MultiplyAddsInTrip(const Chains& chains) {
   return chains.count * chains.width * (chains.step == Step::kCount ? 1 : 2);
+}
+
+// Enough to hide the loop's own instructions on a GPU. Slower types need less, and build sooner.
+unsigned MultiplyAddsInLoopBody(const Chains& chains) {
+  return chains.arithmetic.is_float && chains.arithmetic.bits <= 32 ? 1024 : 128;
 }
 
 const char* StepName(Step step) {
@@ -48,22 +51,21 @@ ChainLaunch SizeLaunch(const Session& session, const Chains& chains, size_t grou
     launch.chunk =
         std::min(launch.chunk, (chains.step == Step::kCount ? 31 : 15) * kTripStep + kTripExcess);
   }
-  uint64_t waves = scale;
+  uint64_t wave_count = scale;
   if (settings.iters) {
     launch.trips = *settings.iters;
   } else {
     const uint64_t most = std::min(launch.chunk, kUsualTrips);
     launch.trips = std::min(most, scale * kTripStep + kTripExcess);
     launch.can_grow = launch.trips < most;
-    waves = DivideUp(scale * kTripStep, most);
+    wave_count = DivideUp(scale * kTripStep, most);
   }
   if (settings.work_items) {
     launch.groups = DivideUp(*settings.work_items, group_size);
   } else {
-    const uint64_t units = session.device().compute_units;
-    const uint64_t most_waves = DivideUp(kMostChainItems, units * group_size);
-    launch.groups = units * std::min(waves, most_waves);
-    launch.can_grow = launch.can_grow || waves < most_waves;
+    const Waves waves = WavesOf(session.device(), wave_count, group_size);
+    launch.groups = waves.groups;
+    launch.can_grow = launch.can_grow || waves.can_grow;
   }
   return launch;
 }
@@ -112,6 +114,12 @@ std::vector<uint32_t> ExpectedWords(const Chains& chains, const Recurrence& recu
   return expected;
 }
 
+cl_int2 Coefficient(const Chains& chains, int32_t value) {
+  const int32_t bits =
+      chains.arithmetic.is_float ? std::bit_cast<int32_t>(static_cast<float>(value)) : value;
+  return {{bits, bits}};
+}
+
 size_t ChainGroupSize(const Session& session, const cl::Kernel& kernel) {
   const std::optional<uint64_t>& given = session.settings().local_size;
   if (!given) return session.GroupSize(kernel, session.device().IsCpu() ? 16 : 256);
@@ -124,9 +132,10 @@ size_t ChainGroupSize(const Session& session, const cl::Kernel& kernel) {
 ProgramSpec ChainsProgram(const Device& device, const Chains& chains) {
   // A CPU counts trips on other units than it multiplies on, and pays for unrolling in build time.
   const unsigned unroll =
-      device.IsCpu() ? 1
-                     : std::bit_floor(std::clamp<unsigned>(
-                           kOperationsInLoopBody / MultiplyAddsInTrip(chains), 1, kTripStep));
+      device.IsCpu()
+          ? 1
+          : std::bit_floor(std::clamp<unsigned>(
+                MultiplyAddsInLoopBody(chains) / MultiplyAddsInTrip(chains), 1, kTripStep));
   return {chains.file,
           {{"T", chains.arithmetic.type},
            {"BITS", chains.arithmetic.bits},
@@ -163,8 +172,8 @@ Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale) 
   for (const Chunks& chunks : schedule) {
     launch.passes
         .emplace_back(session.Kernel(program, "chains"), size.groups, group_size,
-                      launch.output->buffer(), x, y, recurrence.a, recurrence.b,
-                      KernelCount(chunks.trips))
+                      launch.output->buffer(), x, y, Coefficient(chains, recurrence.a),
+                      Coefficient(chains, recurrence.b), KernelCount(chunks.trips))
         .Repeat(chunks.times);
   }
   const unsigned operations = chains.step == Step::kDot ? 8 : 2;

@@ -25,6 +25,7 @@ void AddCaseFlags(CLI::App& app, Options& options) {
                 const FlagValue variant{value.flag, value.text.substr(0, value.text.find(';'))};
                 options.settings.variant = variant.Pairs();
               });
+  flags.Count("--v", "With 1, log each variant that is tried", options.settings.verbosity, 0, 100);
   flags.Value("--kernels", "LIST", "Peak cases by clpeak's names, such as f32,s8",
               [&](const FlagValue& value) { options.clpeak_kernels = ParseClpeakKernels(value); });
   flags.Switch("--list-kernels", "List those names", options.list_kernels);
@@ -121,7 +122,6 @@ void AddOutputFlags(CLI::App& app, OutputFlags& output) {
                 fmt::print(stderr, "{} is ignored: it would count the host's waiting\n",
                            value.flag);
               });
-  flags.Value("--v", "N", "Ignored", [](const FlagValue& value) { value.Count(0, 100); });
 }
 
 // CLI11 wants the words reversed, and would take the word after an empty "--flag=" as its value.

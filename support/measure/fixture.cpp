@@ -10,6 +10,8 @@ namespace {
 
 // Above this share, the reported clock was not the real one, so the limit is not known after all.
 constexpr double kMostPlausiblePercent = 100.5;
+constexpr double kSampleNs = 6e6;
+constexpr double kGpuTrialNs = 1.5e6;  // A GPU is steady enough to rank variants this briefly.
 
 const char* RateName(Unit unit) {
   switch (unit) {
@@ -97,18 +99,31 @@ void DeviceFixture::BenchmarkCase(benchmark::State& state) {
   while (state.KeepRunning()) state.SetIterationTime(result_.iteration_ns / 1e9);
 }
 
-Workload DeviceFixture::Calibrated(const Variant& variant) {
-  return Calibrate(session_, [&](uint64_t scale) { return Prepare({variant, scale}); });
+Workload DeviceFixture::Calibrated(const Variant& variant, double target_ns) {
+  try {
+    return Calibrate(session_, target_ns, [&](uint64_t scale) {
+      return Prepare({variant, scale});
+    });
+  } catch (const BuildFailure& failure) {
+    // What a driver does not advertise it need not offer whole: NVIDIA's half has no fma().
+    if (session_.unadvertised().empty()) throw;
+    throw Skip(SkipKind::kUnsupported, failure.what());
+  }
 }
 
 double DeviceFixture::CostOf(const Variant& variant) {
-  const Workload workload = Calibrated(variant);
-  return Least(SampleBriefly(session_, workload).nanoseconds) /
-         static_cast<double>(workload.work.per_sample);
+  const Workload workload = Calibrated(variant, device().IsCpu() ? kSampleNs : kGpuTrialNs);
+  const double cost = Least(SampleBriefly(session_, workload).nanoseconds) /
+                      static_cast<double>(workload.work.per_sample);
+  if (settings().verbosity > 0) {
+    fmt::print(stderr, "{} tried {}: {:.1f}e9 a second\n", tuning_.case_name, variant.Label(),
+               1 / cost);
+  }
+  return cost;
 }
 
 Result DeviceFixture::Measure(const Variant& variant) {
-  const Workload workload = Calibrated(variant);
+  const Workload workload = Calibrated(variant, kSampleNs);
   const Timings timings = SampleFully(session_, workload);
   Result result = Summarise(workload.work, timings);
   if (workload.check) result.counters["verified"] = 1;

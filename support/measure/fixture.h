@@ -40,7 +40,7 @@ class DeviceFixture : public benchmark::Fixture {
   void BenchmarkCase(benchmark::State& state) final;
   double CostOf(const Variant& variant);
   Result Measure(const Variant& variant);
-  Workload Calibrated(const Variant& variant);
+  Workload Calibrated(const Variant& variant, double target_ns);
 
   Session& session_;
   Tuning tuning_;

@@ -21,6 +21,31 @@ cl_uint KernelCount(uint64_t count) {
              fmt::format("a count of {} is beyond the kernels' 32-bit indices", count));
 }
 
+Pacing FindPace(Session& session, uint64_t most, double longest_seconds,
+                const std::function<Events(uint64_t count)>& launch) {
+  const auto seconds_for = [&](uint64_t count) {
+    const Sample sample = TimeLaunch([&] { return launch(count); });
+    session.Progress();
+    return sample.host_ns / 1e9;
+  };
+  const uint64_t units = session.device().compute_units;
+  for (uint64_t slice = 1;;) {
+    double seconds = seconds_for(slice);
+    // A launch may include code generation, or first touch of its memory.
+    if (seconds > longest_seconds / 4) seconds = std::min(seconds, seconds_for(slice));
+
+    uint64_t next = slice * (seconds < longest_seconds / 8 ? 4 : 2);
+    if (slice < units) {
+      next = std::min(next, units);  // Idle units take more parts in no more time.
+    } else if (seconds > longest_seconds / 2) {
+      next = slice;
+    }
+    next = std::min(next, most);
+    if (next == slice) return {slice, seconds};
+    slice = next;
+  }
+}
+
 cl::Event Pass::EnqueueSlice(const cl::CommandQueue& queue, uint64_t first, uint64_t count) {
   kernel_.setArg(0, KernelCount(first));
   cl::Event event;
@@ -30,31 +55,11 @@ cl::Event Pass::EnqueueSlice(const cl::CommandQueue& queue, uint64_t first, uint
 }
 
 double Pass::Pace(Session& session) {
-  const auto time_slice = [&] {
-    const Sample sample =
-        TimeLaunch([&] { return Events{EnqueueSlice(session.queue(), 0, slice_)}; });
-    session.Progress();
-    return sample.host_ns / 1e9;
-  };
-  const uint64_t most = std::min(groups_, kMostItemsInLaunch / group_size_);
-  const uint64_t units = session.device().compute_units;
-  for (slice_ = 1;;) {
-    double seconds = time_slice();
-    // A launch may include code generation, or first touch of its memory.
-    if (seconds > kLongestLaunchSeconds / 4) seconds = std::min(seconds, time_slice());
-
-    uint64_t next = slice_ * (seconds < kLongestLaunchSeconds / 8 ? 4 : 2);
-    if (slice_ < units) {
-      next = std::min(next, units);  // Idle units take more groups in no more time.
-    } else if (seconds > kLongestLaunchSeconds / 2) {
-      next = slice_;
-    }
-    next = std::min(next, most);
-    if (next == slice_) {
-      return seconds * static_cast<double>(GroupsInAll()) / static_cast<double>(slice_);
-    }
-    slice_ = next;
-  }
+  const Pacing pacing =
+      FindPace(session, std::min(groups_, kMostItemsInLaunch / group_size_), kLongestLaunchSeconds,
+               [&](uint64_t count) { return Events{EnqueueSlice(session.queue(), 0, count)}; });
+  slice_ = pacing.slice;
+  return pacing.SecondsFor(GroupsInAll());
 }
 
 void Pass::Enqueue(const cl::CommandQueue& queue, Events& events) {

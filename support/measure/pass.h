@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -10,6 +11,24 @@
 #include "support/opencl/buffer.h"
 
 namespace clgauge {
+
+// A kernel argument given as bytes: a struct whose size depends on the case, say.
+struct ByValue {
+  std::span<const std::byte> bytes;
+};
+
+struct Pacing {
+  uint64_t slice = 1;
+  double seconds = 0;  // For one slice.
+
+  double SecondsFor(uint64_t parts) const {
+    return seconds * static_cast<double>(parts) / static_cast<double>(slice);
+  }
+};
+
+// Launches one part of some work, then ever more up to `most`, to find how many fit in one launch.
+Pacing FindPace(Session& session, uint64_t most, double longest_seconds,
+                const std::function<Events(uint64_t count)>& launch);
 
 class Pass {
  public:
@@ -27,8 +46,8 @@ class Pass {
     return *this;
   }
 
-  // Launches one group, then ever more, to find how many fit in one short launch. Returns the
-  // seconds that the whole pass will take. Leaves the kernel's outputs partly written.
+  // Finds how many groups fit in one short launch, and returns the seconds that the whole pass
+  // will take. Leaves the kernel's outputs partly written.
   double Pace(Session& session);
   void Enqueue(const cl::CommandQueue& queue, Events& events);
 
@@ -40,6 +59,8 @@ class Pass {
     if constexpr (std::is_same_v<T, Buffer>) {
       buffers_.push_back(argument);
       kernel_.setArg(index, argument.handle);
+    } else if constexpr (std::is_same_v<T, ByValue>) {
+      kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
     } else {
       kernel_.setArg(index, argument);
     }

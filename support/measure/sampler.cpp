@@ -8,7 +8,6 @@
 namespace clgauge {
 namespace {
 
-constexpr double kTargetSampleNs = 8e6;
 constexpr size_t kBriefSamples = 4;
 constexpr size_t kFewestForSteady = 10;
 constexpr size_t kMostSamples = 200;
@@ -76,17 +75,18 @@ bool IsEnough(const Settings& settings, const std::vector<double>& times, double
 
 }  // namespace
 
-Workload Calibrate(Session& session, const std::function<Workload(uint64_t scale)>& prepare) {
+Workload Calibrate(Session& session, double target_ns,
+                   const std::function<Workload(uint64_t scale)>& prepare) {
   for (uint64_t scale = 1;;) {
     Workload workload = prepare(scale);
     if (!workload.can_grow) return workload;
     // A kernel that does nothing is fast at any scale, so the smallest one is checked at once.
     double time =
         TakeSample(session, workload, scale == 1 ? Check::kTrial : Check::kEvidence).host_ns;
-    if (time > kTargetSampleNs / 8) {
+    if (time > target_ns / 8) {
       time = std::min(time, TakeSample(session, workload, Check::kEvidence).host_ns);
     }
-    const double growth = kTargetSampleNs / time;
+    const double growth = target_ns / time;
     if (growth < 1.3) return workload;
     scale = static_cast<uint64_t>(std::ceil(static_cast<double>(scale) * std::min(growth, 8.0)));
   }

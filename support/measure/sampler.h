@@ -16,9 +16,10 @@ struct Timings {
   std::string clock_note;           // Empty for the event timer.
 };
 
-// Prepares the workload at ever larger scales, from 1, until a sample lasts a few milliseconds or
+// Prepares the workload at ever larger scales, from 1, until a sample lasts about `target_ns` or
 // it can grow no more.
-Workload Calibrate(Session& session, const std::function<Workload(uint64_t scale)>& prepare);
+Workload Calibrate(Session& session, double target_ns,
+                   const std::function<Workload(uint64_t scale)>& prepare);
 
 // A few samples: enough to rank a variant and to know that it is right.
 Timings SampleBriefly(Session& session, const Workload& workload);

@@ -13,6 +13,7 @@ struct Settings {
   uint64_t seed = 1;
   int repetitions = 1;
   bool interleave_repetitions = false;
+  uint64_t verbosity = 0;  // From 1, the variants that are tried go to standard error.
 
   // Sampling. Unset counts are found from the samples themselves.
   std::optional<uint64_t> warmup;

@@ -36,6 +36,18 @@ void ExpectEqual(std::span<const T> actual, const T* expected, uint64_t first) {
       fmt::format("element {} is {}, not {}", first + (found - actual.begin()), +*found, +*wanted));
 }
 
+// `actual` continues the repeats of `period` from position `phase`.
+template <typename T>
+void ExpectRepeats(std::span<const T> actual, const std::vector<T>& period, uint64_t phase,
+                   uint64_t first) {
+  for (phase %= period.size(); !actual.empty(); phase = 0) {
+    const size_t count = std::min<size_t>(actual.size(), period.size() - phase);
+    ExpectEqual(actual.first(count), period.data() + phase, first);
+    actual = actual.subspan(count);
+    first += count;
+  }
+}
+
 // Element i equals expected(i).
 template <typename T, typename Function>
 Verifier Each(Function expected) {
@@ -58,14 +70,7 @@ Verifier RepeatsOf(Function make_period) {
   return {
       [make_period, period = Period()](uint64_t offset, std::span<const std::byte> part) mutable {
         if (period.empty()) period = make_period();
-        uint64_t index = offset / sizeof(T);
-        for (std::span<const T> rest = ElementsOf<T>(part); !rest.empty();) {
-          const size_t phase = index % period.size();
-          const size_t count = std::min(rest.size(), period.size() - phase);
-          ExpectEqual(rest.first(count), period.data() + phase, index);
-          rest = rest.subspan(count);
-          index += count;
-        }
+        ExpectRepeats(ElementsOf<T>(part), period, offset / sizeof(T), offset / sizeof(T));
       }};
 }
 

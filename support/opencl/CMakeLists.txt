@@ -4,6 +4,7 @@ add_library(clgauge_opencl STATIC
   device.cpp
   errors.cpp
   features.cpp
+  image.cpp
   memory_budget.cpp
   programs.cpp
   properties.cpp

@@ -1,0 +1,107 @@
+// How long one launch takes, and one load.
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "bench/shared/working_sets.h"
+#include "kernels/latency.cl.h"
+#include "support/measure/catalogue.h"
+
+namespace clgauge {
+namespace {
+
+class LaunchLatency : public DeviceFixture {
+ public:
+  LaunchLatency(Session& session, Clock clock) : DeviceFixture(session), clock_(clock) {}
+
+  Workload Prepare(const Trial& /*trial*/) override {
+    const std::vector<uint32_t> token = session().Random<uint32_t>(1, 0, kPoison - 1);
+    const OutputPtr out = MakeOutput(session(), sizeof(uint32_t), Repeats(token));
+    const Pass echo(session().Kernel({kernels::latency}, "echo"), 1, 1, out->buffer(),
+                    token.front());
+    Workload workload = KernelWorkload(session(), {}, {.passes = {echo}, .output = out});
+    workload.clock = clock_;
+    return workload;
+  }
+
+ private:
+  Clock clock_;
+};
+
+// One work-item follows a random cycle through the working set. Each sample goes on from where the
+// last one stopped: a path that was walked again would be in the cache, whatever the set's size.
+class MemoryLatency : public DeviceFixture {
+ public:
+  MemoryLatency(Session& session, uint64_t bytes)
+      : DeviceFixture(session), cycle_(bytes / kNodeBytes) {
+    session.memory().Require({.device = bytes, .host = bytes, .largest_buffer = bytes});
+    for (size_t node = 0; node < cycle_.size(); ++node) {
+      cycle_[node] = KernelCount(node * kNodeBytes / sizeof(uint32_t));
+    }
+    std::shuffle(cycle_.begin(), cycle_.end(), std::mt19937_64(settings().seed));
+    const HostBuffer links = AllocateHost(session, bytes);
+    for (size_t i = 0; i < cycle_.size(); ++i) {
+      reinterpret_cast<uint32_t*>(links.data())[cycle_[i]] = cycle_[(i + 1) % cycle_.size()];
+    }
+    next_ = Allocate(session, bytes);
+    WriteRepeating(session, next_, {links.data(), links.bytes});
+    kernel_.setArg(0, out_.handle);
+    kernel_.setArg(1, next_.handle);
+  }
+
+  Workload Prepare(const Trial& trial) override {
+    const cl_uint hops = KernelCount(std::min(trial.scale * 64, kMostHops) + 1);
+    kernel_.setArg(3, hops);
+    return {.work = {.per_sample = hops, .per_iteration = 1},
+            .reset =
+                [this] {
+                  WriteRepeating(session(), out_, std::as_bytes(std::span(kUnwritten)));
+                  kernel_.setArg(2, cycle_[position_]);
+                },
+            .launch =
+                [this] {
+                  Events events(1);
+                  session().queue().enqueueNDRangeKernel(kernel_, cl::NullRange, 1, 1, nullptr,
+                                                         events.data());
+                  return events;
+                },
+            .check = [this, hops](Check /*always in full*/) { Follow(hops); },
+            .can_grow = hops < kMostHops};
+  }
+
+ private:
+  static constexpr uint64_t kNodeBytes = 128;  // A GPU's cache line, or a CPU's prefetched pair.
+  static constexpr uint64_t kMostHops = 1 << 22;
+  using EndAndSum = std::array<uint32_t, 2>;
+  static constexpr EndAndSum kUnwritten = {kPoison, kPoison};
+
+  void Follow(uint64_t hops) {
+    EndAndSum expected{};
+    for (uint64_t hop = 0; hop < hops; ++hop) {
+      if (++position_ == cycle_.size()) position_ = 0;
+      expected = {cycle_[position_], expected[1] + cycle_[position_]};
+    }
+    EndAndSum actual = kUnwritten;
+    session().queue().enqueueReadBuffer(out_.handle, CL_TRUE, 0, sizeof actual, actual.data());
+    ExpectEqual<uint32_t>(actual, expected.data(), 0);
+  }
+
+  std::vector<uint32_t> cycle_;
+  size_t position_ = 0;
+  cl::Kernel kernel_ = session().Kernel({kernels::latency}, "chase");
+  Buffer out_ = Allocate(session(), sizeof(EndAndSum));
+  Buffer next_;
+};
+
+const Family kLatency([](Catalogue& catalogue) {
+  catalogue.Add<LaunchLatency>("latency/launch", Clock::kHost).InOverview();
+  catalogue.Add<LaunchLatency>("latency/dispatch", Clock::kDispatch).InOverview();
+  for (const uint64_t bytes : WorkingSets(catalogue.settings())) {
+    catalogue.Add<MemoryLatency>(fmt::format("latency/memory/bytes:{}", bytes), bytes)
+        .SizeAtMost(kLargestGivenWorkingSet)
+        .InOverview(IsOverviewWorkingSet(bytes));
+  }
+});
+
+}  // namespace
+}  // namespace clgauge

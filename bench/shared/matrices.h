@@ -1,0 +1,27 @@
+// The operands and the checked result of one square matrix product.
+#pragma once
+
+#include "support/measure/kernel_workload.h"
+
+namespace clgauge {
+
+// The operands are whole numbers so small that every sum is exact up to this size.
+inline constexpr uint64_t kLargestMatrix = 32768;
+
+inline std::vector<uint64_t> MatrixSizes(const Settings& settings) {
+  return settings.Sizes({256, 512, 1024, 2048, 4096, 8192});
+}
+
+struct Matrices {
+  Matrices(Session& session, uint64_t size);
+
+  Work WorkOfProduct(const Device& device) const;
+  Launch LaunchOf(std::vector<Pass> passes, std::vector<OutputPtr> scratch = {}) const;
+
+  uint64_t n;
+  Input a;
+  Input b;
+  OutputPtr c;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,175 @@
+// Convolution with a square filter: out[y][x] = sum of weight[i][j] * in[y + i][x + j].
+// A channel's input has size + filter - 1 rows of `pitch` floats, so no kernel meets a border. The
+// last channel is followed by spare rows, which the tiles that overhang the image may read.
+
+// By value, so that a GPU can use each weight as an operand, straight from constant memory.
+typedef struct {
+  float at[FILTER][FILTER];
+} Weights;
+
+#define CONVOLUTION(name)                                                                       \
+  kernel void name(SLICED, global float* restrict outputs, global const float* restrict inputs, \
+                   const uint size, const uint pitch, const uint filter,                        \
+                   global const float* restrict weight_array, const Weights weights)
+
+// For groups that cover `columns` by `rows` pixels: their corner, and their channel's images.
+#define FIND_TILE(columns, rows)                                                   \
+  const uint across = (size + (columns)-1) / (columns);                            \
+  const uint down = (size + (rows)-1) / (rows);                                    \
+  const uint left = GROUP_ID % across * (columns);                                 \
+  const uint top = GROUP_ID / across % down * (rows);                              \
+  const size_t channel = GROUP_ID / across / down;                                 \
+  global const float* in = inputs + (channel * (size + FILTER - 1) + top) * pitch; \
+  global float* out = outputs + (channel * size + top) * size
+
+// Stores those of `count` lanes at column x that lie within the row.
+#define STORE_IN_ROW(count, value, row, x)                                                       \
+  if ((x) + count <= size) {                                                                     \
+    PASTE(vstore, count)(value, 0, (row) + (x));                                                 \
+  } else {                                                                                       \
+    float lanes[count];                                                                          \
+    PASTE(vstore, count)(value, 0, lanes);                                                       \
+    UNROLLED for (uint lane = 0; lane < count; ++lane) if ((x) + lane < size)(row)[(x) + lane] = \
+        lanes[lane];                                                                             \
+  }
+
+#if defined(RUNG_naive)
+CONVOLUTION(convolve) {
+  FIND_TILE(GROUP_SIZE, 1);
+  const uint x = left + LOCAL_ID;
+  if (x >= size) return;
+  float sum = 0.0f;
+  for (uint i = 0; i < filter; ++i) {
+    for (uint j = 0; j < filter; ++j) sum += weight_array[i * filter + j] * in[i * pitch + x + j];
+  }
+  out[x] = sum;
+}
+
+#elif defined(RUNG_unrolled)
+CONVOLUTION(convolve) {
+  FIND_TILE(GROUP_SIZE, 1);
+  const size_t x = left + LOCAL_ID;
+  if (x >= size) return;
+  float sum = 0.0f;
+  UNROLLED for (size_t i = 0; i < FILTER; ++i) {
+    UNROLLED for (size_t j = 0; j < FILTER; ++j) sum += weights.at[i][j] * in[i * pitch + x + j];
+  }
+  out[x] = sum;
+}
+
+#elif defined(RUNG_vector)
+CONVOLUTION(convolve) {
+  FIND_TILE(4 * GROUP_SIZE, 1);
+  const uint x = left + 4 * LOCAL_ID;
+  if (x >= size) return;
+  float4 sum = 0.0f;
+  UNROLLED for (size_t i = 0; i < FILTER; ++i) {
+    UNROLLED for (size_t j = 0; j < FILTER; ++j) sum +=
+        weights.at[i][j] * vload4(0, in + i * pitch + x + j);
+  }
+  STORE_IN_ROW(4, sum, out, x)
+}
+
+#elif defined(RUNG_tiled)
+// A group of SIDE x SIDE work-items copies its part of the input to local memory.
+#define PATCH (SIDE + FILTER - 1)
+CONVOLUTION(convolve) {
+  local float patch[PATCH][PATCH];
+  FIND_TILE(SIDE, SIDE);
+  for (uint i = LOCAL_ID; i < PATCH * PATCH; i += SIDE * SIDE) {
+    patch[i / PATCH][i % PATCH] = in[i / PATCH * pitch + left + i % PATCH];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint x = LOCAL_ID % SIDE;
+  const uint y = LOCAL_ID / SIDE;
+  float sum = 0.0f;
+  UNROLLED for (uint i = 0; i < FILTER; ++i) {
+    UNROLLED for (uint j = 0; j < FILTER; ++j) sum += weights.at[i][j] * patch[y + i][x + j];
+  }
+  if (top + y < size && left + x < size) out[y * size + left + x] = sum;
+}
+
+#elif defined(RUNG_registers)
+// A GPU's shape. A work-item makes COLUMNS x ROWS results, and reads each input row once, in
+// aligned 16-byte pieces. sums[i] is the result that the latest row is the i-th row of.
+#define PIECES ((COLUMNS + FILTER + 2) / 4)
+#define READ_LINE(r) \
+  UNROLLED for (int p = 0; p < PIECES; ++p) ahead[p] = from[(r) * (PITCH / 4) + p];
+
+// Takes in row r, for those i from `low` to `high`, with the next row on its way.
+#define TAKE_LINE(r, low, high)                                                                  \
+  {                                                                                              \
+    float line[4 * PIECES];                                                                      \
+    UNROLLED for (int p = 0; p < PIECES; ++p) vstore4(ahead[p], p, line);                        \
+    if ((low) < FILTER - 1) READ_LINE((r) + 1)                                                   \
+    UNROLLED for (int i = FILTER - 1; i >= 0; --i) {                                             \
+      if (i < (low) || i > (high)) continue;                                                     \
+      UNROLLED for (int k = 0; k < COLUMNS; ++k) sums[i][k] = i > 0 ? sums[i - 1][k] : 0.0f;     \
+      UNROLLED for (int j = 0; j < FILTER; ++j) {                                                \
+        UNROLLED for (int k = 0; k < COLUMNS; ++k) sums[i][k] += weights.at[i][j] * line[j + k]; \
+      }                                                                                          \
+    }                                                                                            \
+    if ((high) >= FILTER - 1)                                                                    \
+      StoreLine(sums[FILTER - 1], to + ((r) - (FILTER - 1)) * SIZE, x,                           \
+                top + y + (r) - (FILTER - 1));                                                   \
+  }
+
+void StoreLine(const float* sums, global float* row, uint x, uint y) {
+  const uint size = SIZE;
+  UNROLLED for (int p = 0; p < COLUMNS / 4; ++p) {
+#if SIZE % COLUMNS == 0 && SIZE % ROWS == 0
+    ((global float4*)(row + x))[p] = vload4(p, sums);
+#else
+    if (y < size) {
+      STORE_IN_ROW(4, vload4(p, sums), row, x + 4 * p)
+    }
+#endif
+  }
+}
+
+// Work-items lie ACROSS in a row of the group. The rows in the middle are a loop, which keeps the
+// code within the instruction cache.
+CONVOLUTION(convolve) {
+  FIND_TILE(ACROSS * COLUMNS, GROUP_SIZE / ACROSS * ROWS);
+  const uint x = left + LOCAL_ID % ACROSS * COLUMNS;
+  const uint y = LOCAL_ID / ACROSS * ROWS;
+  if (x >= size || top + y >= size) return;
+  global const float4* from = (global const float4*)(in + y * PITCH + x);
+  global float* to = out + y * SIZE;
+  float sums[FILTER][COLUMNS];
+  float4 ahead[PIECES];
+  READ_LINE(0)
+  UNROLLED for (int r = 0; r < FILTER - 1; ++r) TAKE_LINE(r, r - ROWS + 1, r)
+#ifndef RU
+#define RU 1
+#endif
+#pragma unroll RU
+      for (int r = FILTER - 1; r < ROWS; ++r) TAKE_LINE(r, 0, FILTER - 1)
+          UNROLLED for (int r = ROWS > FILTER - 1 ? ROWS : FILTER - 1; r < ROWS + FILTER - 1; ++r)
+              TAKE_LINE(r, r - ROWS + 1, FILTER - 1)
+}
+
+#elif defined(RUNG_strips)
+// A CPU's shape. One work-item walks along ROWS rows, COLUMNS at a time; each unaligned load serves
+// every row that it touches.
+CONVOLUTION(convolve) {
+  FIND_TILE(STRIP, ROWS);
+  for (uint x = left; x < min(size, left + STRIP); x += COLUMNS) {
+    PASTE(float, COLUMNS) sums[ROWS];
+    UNROLLED for (int r = 0; r < ROWS; ++r) sums[r] = 0.0f;
+    for (size_t j = 0; j < FILTER; ++j) {
+      UNROLLED for (int r = 0; r < ROWS + FILTER - 1; ++r) {
+        const PASTE(float, COLUMNS) line = PASTE(vload, COLUMNS)(0, in + x + j + r * PITCH);
+        UNROLLED for (int i = 0; i < FILTER; ++i) {
+          if (r - i >= 0 && r - i < ROWS) sums[r - i] += weight_array[i * FILTER + j] * line;
+        }
+      }
+    }
+    UNROLLED for (int r = 0; r < ROWS; ++r) {
+      if (top + r < size) {
+        STORE_IN_ROW(COLUMNS, sums[r], out + r * SIZE, x)
+      }
+    }
+  }
+}
+#endif

@@ -1,0 +1,95 @@
+// Sums of floats. Each group turns its share of `in` into one value; the host launches rounds until
+// one is left. Group sizes are powers of two, and `partial` has a float for each work-item.
+
+#define REDUCTION(name)                                                                 \
+  kernel void name(SLICED, global float* restrict out, global const float* restrict in, \
+                   const uint n, local float* partial)
+#define ELEMENT(i) ((i) < n ? in[i] : 0.0f)
+
+// Neighbouring work-items stay busy together, and touch neighbouring words.
+#define FOLD_SEQUENTIALLY(value)                                          \
+  partial[LOCAL_ID] = (value);                                            \
+  for (uint reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {              \
+    barrier(CLK_LOCAL_MEM_FENCE);                                         \
+    if (LOCAL_ID < reach) partial[LOCAL_ID] += partial[LOCAL_ID + reach]; \
+  }
+
+// There is no atomic float addition. This one takes the total out, and puts the sum back; whatever
+// another group has put there meanwhile is added in turn. Unlike compare-and-swap it never retries
+// in vain.
+void AtomicAdd(volatile global float* total, float value) {
+#ifdef NATIVE_ATOMIC_ADD
+  asm volatile("red.global.add.f32 [%0], %1;" ::"l"(total), "f"(value) : "memory");
+#else
+  while (value != 0.0f) value = atomic_xchg(total, value + atomic_xchg(total, 0.0f));
+#endif
+}
+
+#ifndef WIDTH
+REDUCTION(interleaved) {
+  partial[LOCAL_ID] = ELEMENT(GLOBAL_ID);
+  for (uint reach = 1; reach < GROUP_SIZE; reach *= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (LOCAL_ID % (2 * reach) == 0) partial[LOCAL_ID] += partial[LOCAL_ID + reach];
+  }
+  if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
+}
+
+// The busy work-items are neighbours, but their words collide in the banks of local memory.
+REDUCTION(interleaved_nondivergent) {
+  partial[LOCAL_ID] = ELEMENT(GLOBAL_ID);
+  for (uint reach = 1; reach < GROUP_SIZE; reach *= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint i = 2 * reach * LOCAL_ID;
+    if (i < GROUP_SIZE) partial[i] += partial[i + reach];
+  }
+  if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
+}
+
+REDUCTION(sequential) {
+  FOLD_SEQUENTIALLY(ELEMENT(GLOBAL_ID));
+  if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
+}
+
+REDUCTION(first_add) {
+  const size_t i = (size_t)GROUP_ID * 2 * GROUP_SIZE + LOCAL_ID;
+  FOLD_SEQUENTIALLY(ELEMENT(i) + ELEMENT(i + GROUP_SIZE));
+  if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
+}
+
+// One round: `out` starts at 0.
+REDUCTION(atomic) {
+  const size_t first = (size_t)GROUP_ID * GROUP_SIZE * ATOMIC_SHARE;
+  float sum = 0.0f;
+  for (uint step = 0; step < ATOMIC_SHARE; ++step)
+    sum += ELEMENT(first + SHARE(step, ATOMIC_SHARE));
+  FOLD_SEQUENTIALLY(sum);
+  if (LOCAL_ID == 0) AtomicAdd(out, partial[0]);
+}
+#else
+// Each work-item takes ROUNDS times UNROLL vectors, UNROLL at a time. One round, as above.
+REDUCTION(tuned) {
+  const size_t in_group = (size_t)GROUP_SIZE * (ROUNDS * UNROLL * WIDTH);
+  const size_t first = GROUP_ID * in_group;
+  float sum = 0.0f;
+  if (first + in_group <= n) {
+    global const VECTOR(float)* vectors = (global const VECTOR(float)*)(in + first);
+    VECTOR(float) sums[UNROLL];
+    UNROLLED for (uint u = 0; u < UNROLL; ++u) sums[u] = 0.0f;
+    for (uint round = 0; round < ROUNDS; ++round) {
+      UNROLLED for (uint u = 0; u < UNROLL; ++u) {
+        sums[u] +=
+            vectors[SHARE(ON_CPU ? u * ROUNDS + round : round * UNROLL + u, ROUNDS * UNROLL)];
+      }
+    }
+    UNROLLED for (uint u = 1; u < UNROLL; ++u) sums[0] += sums[u];
+    float lanes[WIDTH];
+    STORE(sums[0], lanes);
+    UNROLLED for (uint lane = 0; lane < WIDTH; ++lane) sum += lanes[lane];
+  } else {
+    for (size_t i = first + LOCAL_ID; i < n; i += GROUP_SIZE) sum += in[i];
+  }
+  FOLD_SEQUENTIALLY(sum);
+  if (LOCAL_ID == 0) AtomicAdd(out, partial[0]);
+}
+#endif

@@ -1,0 +1,55 @@
+// Reads the same data many times, so that it comes from a cache or from memory on the chip. Strides
+// arrive at run time: a compiler cannot tell that addresses come round again.
+
+typedef VECTOR(uint) Words;
+
+#ifdef TILE
+// A group reads STEPS tiles of TILE vectors, `stride` tiles apart, round a working set. `stride`
+// consecutive groups make a wave, which covers the set evenly, so that no group rides on another's
+// misses.
+kernel void working_set(SLICED, global uint* sums, global const Words* in, const uint tiles,
+                        const uint stride) {
+  local uint total;
+  const uint start = ((ulong)(GROUP_ID / stride) * stride * STEPS + GROUP_ID % stride) % tiles;
+  const uint advance = stride % tiles;
+  Words sum = 0;
+#if ON_CPU
+  for (uint step = 0, tile = start; step < STEPS; ++step) {
+    global const Words* vectors = in + (size_t)tile * TILE;
+    UNROLLED for (uint i = 0; i < TILE; ++i) sum += vectors[i];
+    tile = min(tile + advance, tile + advance - tiles);
+  }
+#else
+  for (uint i = LOCAL_ID; i < TILE; i += GROUP_SIZE) {
+#pragma unroll 8
+    for (uint step = 0, tile = start; step < STEPS; ++step) {
+      sum += in[(size_t)tile * TILE + i];
+      tile = min(tile + advance, tile + advance - tiles);
+    }
+  }
+#endif
+  WRITE_GROUP_SUM(sums, total, LaneSum(sum));
+}
+#else
+// The table holds 2 * WINDOW vectors. Each trip reads READS of them, from a moving start.
+#define SUM_TRIPS(table, start)                                                          \
+  Words sum = 0;                                                                         \
+  for (uint trip = 0, at = (start) % WINDOW; trip < trips; ++trip) {                     \
+    UNROLLED for (uint r = 0; r < READS; ++r) sum += (table + at)[r * (WINDOW / READS)]; \
+    at = (at + stride) % WINDOW;                                                         \
+  }                                                                                      \
+  sums[GLOBAL_ID] = LaneSum(sum)
+
+kernel void read_local(SLICED, global uint* sums, global const Words* in, const uint trips,
+                       const uint stride, const uint spread) {
+  local Words table[2 * WINDOW];
+  for (uint i = LOCAL_ID; i < 2 * WINDOW; i += GROUP_SIZE) table[i] = in[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  SUM_TRIPS(table, LOCAL_ID * spread);
+}
+
+kernel void read_constant(SLICED, global uint* sums, constant Words* in, const uint trips,
+                          const uint stride, const uint spread) {
+  SUM_TRIPS(in, LOCAL_ID * spread);
+}
+#endif

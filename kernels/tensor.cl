@@ -1,0 +1,113 @@
+// NVIDIA's matrix units, through inline PTX. Operands stay in registers or local memory, and each
+// trip adds their product to the accumulators once more.
+//
+// Whatever the element type, a step's operand has rows of eight 32-bit words along k. Lane
+// 4 * g + t of a warp holds words t and t + 4 of row g (and for A of row g + 8 too), and gets
+// columns 2 * t and 2 * t + 1 of rows g and g + 8 of each 16 x 8 block of the result.
+
+#define LANE_ROW (LOCAL_ID % 32 / 4)
+#define LANE_WORD (LOCAL_ID % 4)
+
+uint4 FragmentOfA(global const uint* rows) {
+  global const uint* mine = rows + LANE_ROW * 8 + LANE_WORD;
+  return (uint4)(mine[0], mine[64], mine[4], mine[68]);
+}
+
+// Folds the BLOCKS blocks of a warp's result into one, and stores that by rows.
+#define STORE_FOLDED(out, d)                                                                 \
+  UNROLLED for (int i = 0; i < 4; ++i) {                                                     \
+    uint folded = 0;                                                                         \
+    UNROLLED for (int block = 0; block < BLOCKS; ++block) folded =                           \
+        folded * FOLD + (int)d[4 * block + i];                                               \
+    out[GLOBAL_ID / 32 * 128 + (LANE_ROW + i / 2 * 8) * 8 + 2 * LANE_WORD + i % 2] = folded; \
+  }
+
+// Runs only if the driver takes the whole program, matrix instructions included.
+PROBE(probe) {
+  uint sum;
+  asm("add.u32 %0, %1, %2;" : "=r"(sum) : "r"(in[0]), "r"(in[1]));
+  out[0] = sum;
+}
+
+#ifdef MMA
+#if IS_FLOAT
+#define SUM float
+#define ACCUMULATOR "+f"
+#else
+#define SUM int
+#define ACCUMULATOR "+r"
+#endif
+
+// One step: A is 16 rows, B is BLOCKS * 8.
+kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global const uint* b_rows,
+                     const uint trips) {
+  const uint4 a = FragmentOfA(a_rows);
+  uint2 b[BLOCKS];
+  UNROLLED for (int block = 0; block < BLOCKS; ++block) {
+    global const uint* mine = b_rows + (block * 8 + LANE_ROW) * 8 + LANE_WORD;
+    b[block] = (uint2)(mine[0], mine[4]);
+  }
+  SUM d[4 * BLOCKS] = {0};
+#pragma unroll 4
+  for (uint trip = 0; trip < trips; ++trip) {
+    UNROLLED for (int block = 0; block < BLOCKS; ++block) {
+      asm volatile(MMA " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : ACCUMULATOR(d[4 * block]), ACCUMULATOR(d[4 * block + 1]),
+                     ACCUMULATOR(d[4 * block + 2]), ACCUMULATOR(d[4 * block + 3])
+                   : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b[block].x), "r"(b[block].y));
+    }
+  }
+  STORE_FOLDED(out, d)
+}
+#else
+// The driver compiles for sm_90, which lacks wgmma. These instructions are therefore comments,
+// until the host takes the mark out of the PTX and sets the target to sm_90a.
+#define HOPPER "//sm_90a "
+#define TEN(n) \
+  "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
+#define D_NAMES                                                   \
+  TEN()                                                           \
+  TEN(1)                                                          \
+  TEN(2) TEN(3) TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
+      TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127"
+#define D4(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
+#define D16(i) D4(i), D4(i + 4), D4(i + 8), D4(i + 12)
+#define D128 D16(0), D16(16), D16(32), D16(48), D16(64), D16(80), D16(96), D16(112)
+#define B_WORDS (BLOCKS * 64)
+
+// STEPS steps: in each, A is 64 rows, shared out among the group's four warps, and B is 256.
+kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(SLICED, global uint* out,
+                                                                      global const uint* a_rows,
+                                                                      global const uint* b_rows,
+                                                                      const uint trips) {
+  // The unit reads B in cores of 8 rows by 4 words.
+  local uint cores[STEPS * B_WORDS] __attribute__((aligned(128)));
+  for (uint i = LOCAL_ID; i < STEPS * B_WORDS; i += 128) {
+    cores[i / 64 * 64 + i % 8 / 4 * 32 + i / 8 % 8 * 4 + i % 4] = b_rows[i];
+  }
+  asm volatile(HOPPER "fence.proxy.async.shared::cta;" ::: "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // In 16-byte units: the address, then the distances between cores along k and along n.
+  const ulong descriptor = ((size_t)cores & 0x3FFFF) / 16 | 8UL << 16 | 16UL << 32;
+
+  uint4 a[STEPS];
+  UNROLLED for (int step = 0; step < STEPS; ++step) {
+    a[step] = FragmentOfA(a_rows + (step * 64 + LOCAL_ID / 32 * 16) * 8);
+  }
+  float d[128] = {0};
+#pragma unroll 1
+  for (uint trip = 0; trip < trips; ++trip) {
+    asm volatile(HOPPER "wgmma.fence.sync.aligned;" : D128 : : "memory");
+    UNROLLED for (int step = 0; step < STEPS; ++step) {
+      asm volatile(HOPPER "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 {" D_NAMES
+                          "}, {%128, %129, %130, %131}, %132, 1, 1, 1, 0;"
+                   : D128
+                   : "r"(a[step].x), "r"(a[step].y), "r"(a[step].z), "r"(a[step].w),
+                     "l"(descriptor + step * (B_WORDS / 4)));
+    }
+    asm volatile(HOPPER "wgmma.commit_group.sync.aligned;" ::: "memory");
+    asm volatile(HOPPER "wgmma.wait_group.sync.aligned 0;" : D128 : : "memory");
+  }
+  STORE_FOLDED(out, d)
+}
+#endif

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "support/opencl/buffer.h"
+
+namespace clgauge {
+
+struct Image {
+  cl::Image2D handle;
+  MemoryLease lease;
+};
+
+// An image of four floats a pixel, in rows of `width`, copied from `pixels`. Throws a Skip if the
+// device has no images, none so large, or no room.
+Image UploadImage(Context& context, const Buffer& pixels, uint64_t width);
+
+// The bytes of the largest such image. Throws a Skip if the device has no images.
+uint64_t LargestImage(const Device& device, uint64_t width);
+
+}  // namespace clgauge
