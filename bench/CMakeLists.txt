@@ -27,3 +27,6 @@ endif()
 
 add_executable(bench_all bench_all.cpp)
 target_link_libraries(bench_all PRIVATE clgauge_families clgauge_cli)
+
+add_executable(bench_drive bench_drive.cpp)
+target_link_libraries(bench_drive PRIVATE clgauge_drive_cli)

@@ -3,8 +3,13 @@ add_library(clgauge_cli STATIC
   case_choice.cpp
   clpeak_dialect.cpp
   device_choice.cpp
+  drive_flags.cpp
+  drive_gflags.cpp
   options.cpp
   several_devices.cpp
   values.cpp
 )
-target_link_libraries(clgauge_cli PUBLIC clgauge_report PRIVATE CLI11::CLI11)
+target_link_libraries(clgauge_cli PUBLIC clgauge_report clgauge_drive PRIVATE CLI11::CLI11)
+
+add_library(clgauge_drive_cli STATIC drive_main.cpp)
+target_link_libraries(clgauge_drive_cli PUBLIC clgauge_cli clgauge_cldrive)

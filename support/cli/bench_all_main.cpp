@@ -9,6 +9,7 @@
 #include "support/cli/clpeak_dialect.h"
 #include "support/cli/device_choice.h"
 #include "support/cli/several_devices.h"
+#include "support/drive/worker/worker.h"
 #include "support/report/listings.h"
 #include "support/report/reporter.h"
 
@@ -125,7 +126,11 @@ int Run(const std::vector<std::string>& arguments) {
     return reply(Watched(options.settings, [&] { return HardwareListing(options); }));
   }
 
-  const Catalogue catalogue(options.settings);
+  Catalogue catalogue(options.settings);
+  if (!options.user.sources.empty()) {
+    const DeviceChoice choice = ChooseDevices(DiscoverPlatforms(), options.devices);
+    drive::AddUserCases(catalogue, options.user, choice.devices.front());
+  }
   const std::vector<Case> cases = ChooseCases(catalogue, options);
   if (WantsOverview(options)) {
     fmt::print(stderr,
@@ -149,6 +154,9 @@ int RunToStatus(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-void BenchAllMain(int argc, char** argv) { ExitNow(RunToStatus({argv, argv + argc})); }
+void BenchAllMain(int argc, char** argv) {
+  drive::ServeIfWorker(argc, argv);
+  ExitNow(RunToStatus({argv, argv + argc}));
+}
 
 }  // namespace clgauge

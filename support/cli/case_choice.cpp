@@ -66,12 +66,13 @@ void CheckPin(const std::vector<Case>& cases, const std::string& name, const std
 
 bool WantsOverview(const Options& options) {
   return options.filter.empty() && options.clpeak_kernels.empty() && !options.output.clpeak_csv &&
-         !options.settings.accum;
+         !options.settings.accum && options.user.sources.empty();
 }
 
 std::vector<Case> ChooseCases(const Catalogue& catalogue, const Options& options) {
   const bool clpeak_only = options.output.clpeak_csv || !options.clpeak_kernels.empty();
   const char* unfiltered = options.settings.accum && !clpeak_only ? "^fma_sweep/" : "all";
+  if (!options.user.sources.empty()) unfiltered = "^user/";
   const auto matches = FilterOf(options.filter.empty() ? unfiltered : options.filter);
   std::vector<Case> chosen;
   for (const Case& entry : catalogue.cases()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "support/cli/clpeak_dialect.h"
+#include "support/cli/drive_flags.h"
 #include "support/cli/flag_group.h"
 #include "support/system/units.h"
 
@@ -29,6 +30,17 @@ void AddCaseFlags(CLI::App& app, Options& options) {
   flags.Value("--kernels", "LIST", "Peak cases by clpeak's names, such as f32,s8",
               [&](const FlagValue& value) { options.clpeak_kernels = ParseClpeakKernels(value); });
   flags.Switch("--list-kernels", "List those names", options.list_kernels);
+}
+
+void AddUserKernelFlags(CLI::App& app, drive::UserKernelFlags& user) {
+  FlagGroup flags(app, "Your own kernels [a launch is worked out for each]");
+  for (const Gflag& flag : drive::UserKernelFlagTable(user)) {
+    const bool is_switch = flag.placeholder.empty();
+    CLI::Option* option =
+        flags.Value("--" + flag.name, is_switch ? " " : flag.placeholder, flag.help, flag.take);
+    if (is_switch) option->expected(0, 1);
+    if (flag.name != "srcs") option->needs("--srcs");
+  }
 }
 
 void AddDeviceFlags(CLI::App& app, Options& options) {
@@ -159,6 +171,7 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
   app.footer("Exit status: 0 all measured or skipped; 1 a case or the output failed; 2 bad usage.");
   bool dry_run = false;
   AddCaseFlags(app, options);
+  AddUserKernelFlags(app, options.user);
   AddDeviceFlags(app, options);
   AddSamplingFlags(app, options.settings, dry_run);
   AddOutputFlags(app, options.output);
@@ -170,6 +183,12 @@ Options ParseOptions(const std::vector<std::string>& arguments) {
     options.reply = std::string(version.what()) + "\n";
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+  if (app.count("--timeout") > 0) {
+    options.user.settings.timeout_seconds = options.settings.timeout_seconds;
+  }
+  if (app.count("--srcs") > 0 && options.user.sources.empty()) {
+    throw UsageError("--srcs names no file");
   }
   if (dry_run) {
     options.settings.warmup = 0;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "support/drive/user_cases.h"
 #include "support/measure/settings.h"
 #include "support/report/format.h"
 
@@ -45,6 +46,7 @@ struct Options {
   DeviceFlags devices;
   OutputFlags output;
   Settings settings;
+  drive::UserKernelFlags user;
 };
 
 // Throws UsageError.

@@ -1,7 +1,9 @@
 add_library(clgauge_system STATIC
   file.cpp
+  guarded_pages.cpp
   memory.cpp
   process.cpp
   signals.cpp
+  worker_process.cpp
 )
 target_link_libraries(clgauge_system PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

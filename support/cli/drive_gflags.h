@@ -1,0 +1,30 @@
+// The command-line dialect of gflags, which cldrive's users type. CLI11 cannot read it: single
+// dashes before long names, --noflag, and switches that never take the next word.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/cli/values.h"
+
+namespace clgauge {
+
+struct Gflag {
+  std::string name;         // With underscores; dashes are accepted for them.
+  std::string placeholder;  // Empty for a switch.
+  std::string help;         // Empty to leave it out of the help.
+  std::function<void(const FlagValue&)> take;
+};
+
+// Calls `take` for each use of a flag, in order. Knows --flagfile, --fromenv, --tryfromenv and
+// --undefok, and returns the words that are not flags. Throws UsageError.
+std::vector<std::string> ParseGflags(const std::vector<Gflag>& flags,
+                                     const std::vector<std::string>& words);
+
+std::string DescribeGflags(const std::vector<Gflag>& flags);
+
+// Decimal or 0x, and within 32 bits.
+int32_t ParseGflagsInteger(const FlagValue& value);
+
+}  // namespace clgauge

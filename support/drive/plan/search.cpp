@@ -1,0 +1,256 @@
+#include "support/drive/plan/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "support/drive/argument.h"
+#include "support/drive/sim/machine.h"
+#include "support/system/units.h"
+
+namespace clgauge::drive {
+namespace {
+
+// The score of a launch that reaches every access and loop with every work-item, and no flaw.
+constexpr double kCoveragePoints = 100;
+constexpr double kLoopEntryPoints = 100;
+constexpr double kLoopRepeatPoints = 8;
+constexpr double kBusyLoopPoints = 10;
+constexpr double kActivityPoints = 30;
+constexpr double kTopScore =
+    kCoveragePoints + kLoopEntryPoints + kLoopRepeatPoints + kBusyLoopPoints + kActivityPoints;
+// A launch with one of these flaws loses to any without.
+constexpr double kUselessPenalty = 1000;
+constexpr double kUndefinedPenalty = 300;
+// These only tip the balance.
+constexpr double kBadConversionPenalty = 15;
+constexpr double kNonFinitePenalty = 3;
+
+// Beyond these a launch loses points, unless the user asked for its size.
+constexpr double kModestSteps = 10e6;
+constexpr double kModestBytes = 16 * kMiB;
+
+struct Effort {
+  uint64_t sample_steps;
+  uint64_t total_steps;
+};
+constexpr Effort kUsualEffort = {10'000'000, 200'000'000};
+constexpr Effort kLongKernelEffort = {150'000'000, 450'000'000};
+constexpr uint64_t kVerificationSteps = 50'000'000;
+constexpr uint64_t kSetUpStepsPerArgument = 1000;
+constexpr int kMaxVerifications = 6;
+constexpr int kMaxKicks = 40;
+
+double Excess(double amount, double modest) {
+  return amount > modest ? std::log2(amount / modest) : 0;
+}
+
+// A flaw that is rare costs less than one that is everywhere, which shows the search a way out.
+double HazardPenalty(uint64_t count, uint64_t accesses) {
+  return count == 0
+             ? 0
+             : 20 + 15 * std::sqrt(static_cast<double>(count) / static_cast<double>(accesses));
+}
+
+bool IsUsable(const sim::Trace& t) { return t.faults.empty() && !t.too_long && t.changed_output; }
+
+bool IsGood(const sim::Trace& t) {
+  return IsUsable(t) && !t.diverged && !t.divided_by_zero && t.races + t.uninitialized_reads == 0 &&
+         t.loops_entered == 1 && t.coverage >= 0.75;
+}
+
+class Search {
+ public:
+  Search(const LaunchProblem& problem, const LaunchSpace& space, Effort effort)
+      : problem_(problem), space_(space), effort_(effort) {}
+
+  Attempt Run() {
+    std::vector<Candidate> starts = space_.Starts();
+    if (!IsGood(Try(starts[0]).trace)) {
+      for (const Candidate& start : starts) {
+        if (!Spent()) Try(start);
+      }
+      std::erase_if(starts, [&](const Candidate& c) { return !attempts_.contains(c); });
+      std::stable_sort(starts.begin(), starts.end(), [&](const Candidate& a, const Candidate& b) {
+        return attempts_.at(a).score > attempts_.at(b).score;
+      });
+    }
+    for (const Candidate& start : starts) {
+      Climb(start);
+      if (IsGood(BestVerified().trace) || Spent()) return BestVerified();
+    }
+    for (int kick = 0; kick < kMaxKicks && !Spent() && !IsGood(BestVerified().trace); ++kick) {
+      Climb(Kicked(Best().candidate, kick));
+    }
+    return BestVerified();
+  }
+
+  bool MetLongRun() const {
+    return std::any_of(attempts_.begin(), attempts_.end(),
+                       [](const auto& t) { return t.second.trace.too_long; });
+  }
+
+ private:
+  // Once a launch would do, improving it is worth only part of the effort.
+  bool Spent() const {
+    return steps_ > effort_.total_steps / (found_good_ ? 8 : found_usable_ ? 2 : 1);
+  }
+
+  sim::Trace Simulate(const Launch& launch, sim::Scope scope, uint64_t limit) {
+    const auto arguments = MakeArguments(problem_.kernel.signature, launch, {}, problem_.seed);
+    return sim::Simulate(*problem_.kernel.code, launch, arguments, scope, limit);
+  }
+
+  static double EstimatedSteps(const sim::Trace& trace, const Launch& launch) {
+    return static_cast<double>(trace.steps) * static_cast<double>(CountOf(launch.global)) /
+           static_cast<double>(std::max<uint64_t>(trace.items, 1));
+  }
+
+  double SizePenalty(const sim::Trace& trace, const Launch& launch) const {
+    const Signature& signature = problem_.kernel.signature;
+    uint64_t local_bytes = signature.local_memory;
+    double bytes = 0;
+    for (size_t i = 0; i < trace.extents.size(); ++i) {
+      bytes += static_cast<double>(trace.extents[i]);
+      if (signature.parameters[i].kind == Parameter::kLocal) local_bytes += trace.extents[i];
+    }
+    if (local_bytes > problem_.limits.local_memory ||
+        bytes > static_cast<double>(problem_.limits.total_memory)) {
+      return kUselessPenalty;
+    }
+    if (space_.sized_by_user()) return 0;
+    return 6 * Excess(EstimatedSteps(trace, launch), kModestSteps) +
+           4 * Excess(bytes, kModestBytes);
+  }
+
+  double Score(const Attempt& attempt, const Launch& launch) const {
+    const sim::Trace& t = attempt.trace;
+    const double activity = static_cast<double>(t.items_accessing + t.items_storing) /
+                            static_cast<double>(2 * std::max<uint64_t>(t.items, 1));
+    double score = kCoveragePoints * t.coverage + kLoopEntryPoints * t.loops_entered +
+                   kLoopRepeatPoints * t.loops_repeated + kBusyLoopPoints * t.loops_busy + kActivityPoints * activity;
+    // A launch that does nothing is still better than one that overruns.
+    if (!IsUsable(t)) score -= kUselessPenalty;
+    if (!t.faults.empty()) score -= kTopScore + 30 * std::log2(t.faults.size());
+    if (t.too_long) score -= kTopScore;
+    if (t.diverged) score -= kUndefinedPenalty;
+    if (t.divided_by_zero) score -= kUndefinedPenalty;
+    score -= HazardPenalty(t.races, t.accesses) + HazardPenalty(t.uninitialized_reads, t.accesses);
+    if (t.bad_conversions > 0) score -= kBadConversionPenalty;
+ if (t.stored_non_finite) score -= kNonFinitePenalty;
+ return score - SizePenalty(t, launch) - space_.Cost(attempt.candidate);
+  }
+
+  const Attempt& Try(const Candidate& candidate) {
+    const auto [entry, added] = attempts_.try_emplace(candidate);
+    Attempt& attempt = entry->second;
+    if (!added) return attempt;
+    const Launch launch = space_.LaunchFor(candidate);
+    attempt.candidate = candidate;
+    attempt.trace =
+        Simulate(launch, whole_launches_ ? sim::Scope::kEverything : sim::Scope::kSample,
+                 effort_.sample_steps * (whole_launches_ ? 3 : 1));
+    attempt.verified = attempt.complete = whole_launches_ && !attempt.trace.too_long;
+    attempt.score = Score(attempt, launch);
+    steps_ += attempt.trace.steps + kSetUpStepsPerArgument * (launch.args.size() + 1);
+    found_usable_ |= IsUsable(attempt.trace);
+    found_good_ |= IsGood(attempt.trace);
+    return attempt;
+  }
+
+  // Takes the best option of one choice after another, until none gains.
+  void Climb(Candidate current) {
+    double score = Try(current).score;
+    for (bool gained = true; gained;) {
+      gained = false;
+      for (size_t choice = 0; choice < space_.ChoiceCount(); ++choice) {
+        Candidate next = current;
+        for (next[choice] = 0; next[choice] < space_.OptionCount(choice); ++next[choice]) {
+          if (Spent()) return;
+          if (kTopScore - space_.Cost(next) <= score || Try(next).score <= score) continue;
+          current = next;
+          score = Try(next).score;
+          gained = true;
+        }
+      }
+    }
+  }
+
+  // Changes several choices at once, to leave a peak that no single change improves.
+  Candidate Kicked(Candidate candidate, int kick) const {
+    for (uint64_t i = 0; i < 2 + candidate.size() / 4; ++i) {
+      const uint64_t random = Scramble(Scramble(kick) + i);
+      const size_t choice = random % candidate.size();
+      candidate[choice] = (random >> 32) % space_.OptionCount(choice);
+    }
+    return candidate;
+  }
+
+  Attempt& Best() {
+    return std::max_element(
+               attempts_.begin(), attempts_.end(),
+               [](const auto& a, const auto& b) { return a.second.score < b.second.score; })
+        ->second;
+  }
+
+  // A sample can miss a flaw, so the leader is simulated in full until one keeps its lead.
+  const Attempt& BestVerified() {
+    for (int round = 0; round < kMaxVerifications && !Best().verified; ++round) Verify(Best());
+    if (Best().verified) return Best();
+    // The samples mislead for this kernel: go on without them.
+    whole_launches_ = true;
+    std::erase_if(attempts_, [](const auto& entry) { return !entry.second.verified; });
+    steps_ = 0;
+    found_good_ = found_usable_ = false;
+    Climb(Best().candidate);
+    for (auto& [candidate, attempt] : attempts_) attempt.verified = true;
+    return Best();
+  }
+
+  void Verify(Attempt& attempt) {
+    attempt.verified = true;
+    if (!attempt.trace.faults.empty() || attempt.trace.too_long) return;
+    const Launch launch = space_.LaunchFor(attempt.candidate);
+    sim::Trace full = Simulate(launch, sim::Scope::kEverything, kVerificationSteps);
+    attempt.complete = !full.too_long;
+    for (size_t i = 0; i < full.extents.size(); ++i) {
+      full.extents[i] = attempt.trace.extents[i] =
+          std::max(full.extents[i], attempt.trace.extents[i]);
+    }
+    // Far more steps than the sample promised: some other work-item never ends.
+    const bool endless = 20 * EstimatedSteps(attempt.trace, launch) < kVerificationSteps;
+    if (full.too_long && !endless) return;
+    // The score stays on the sample's scale unless a flaw has turned up.
+    const sim::Trace sample = std::exchange(attempt.trace, std::move(full));
+    const sim::Trace& t = attempt.trace;
+    if (!IsUsable(t) || !IsUsable(sample) || t.diverged || t.divided_by_zero ||
+        (t.races > 0 && sample.races == 0) ||
+        (t.uninitialized_reads > 0 && sample.uninitialized_reads == 0)) {
+      attempt.score = Score(attempt, launch);
+    }
+    found_good_ = IsGood(t);
+  }
+
+  const LaunchProblem& problem_;
+  const LaunchSpace& space_;
+  Effort effort_;
+  std::map<Candidate, Attempt> attempts_;
+  uint64_t steps_ = 0;
+  bool found_usable_ = false;
+  bool found_good_ = false;
+  bool whole_launches_ = false;
+};
+
+}  // namespace
+
+Attempt SearchLaunch(const LaunchProblem& problem, const LaunchSpace& space) {
+  if (space.sized_by_user()) return Search(problem, space, kLongKernelEffort).Run();
+  Search search(problem, space, kUsualEffort);
+  Attempt best = search.Run();
+  if (IsUsable(best.trace) || !search.MetLongRun()) return best;
+  Attempt longer = Search(problem, space, kLongKernelEffort).Run();
+  return IsUsable(longer.trace) ? longer : best;
+}
+
+}  // namespace clgauge::drive

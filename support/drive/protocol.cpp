@@ -1,0 +1,48 @@
+#include "support/drive/protocol.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace clgauge::drive {
+
+// A launch travels as the flags that are printed for it, so pasting those gives the same launch.
+void to_json(nlohmann::json& json, const ArgSpec& spec) { json = FormatArgSpec(spec); }
+void from_json(const nlohmann::json& json, ArgSpec& spec) {
+  spec = ParseArgSpec(json.get<std::string>());
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, global, local, args)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriveSettings, build_options, kernels, given, automatic,
+                                   precheck, sweep_local, guard, seed, runs, max_memory,
+                                   dump_folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, source, text, kernel, settings, launch,
+                                   dump_prefix)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, parameters, local_memory, private_memory)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRun, transferred_bytes, transfer_ns, event_ns, host_ns)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, outcome, message, kernels, launch, runs)
+
+namespace {
+
+// CBOR, because paths and build logs need not be valid UTF-8.
+std::string ToCbor(const nlohmann::json& json) {
+  std::string message;
+  nlohmann::json::to_cbor(json, message);
+  return message;
+}
+
+}  // namespace
+
+bool DriveSettings::Selects(const std::string& kernel) const {
+  return kernels.empty() || std::find(kernels.begin(), kernels.end(), kernel) != kernels.end();
+}
+
+std::string Encode(const Request& request) { return ToCbor(request); }
+std::string Encode(const Reply& reply) { return ToCbor(reply); }
+Request DecodeRequest(const std::string& message) {
+  return nlohmann::json::from_cbor(message).get<Request>();
+}
+Reply DecodeReply(const std::string& message) {
+  return nlohmann::json::from_cbor(message).get<Reply>();
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,21 @@
+// Runs a launch on the host, one work-item at a time, where no access can do harm.
+#pragma once
+
+#include <vector>
+
+#include "support/drive/argument.h"
+#include "support/drive/sim/code.h"
+#include "support/drive/sim/trace.h"
+
+namespace clgauge::drive::sim {
+
+enum class Scope {
+  kSample,      // A few work-items or groups, the corners of the launch among them.
+  kEverything,  // Every group, the corners first.
+};
+
+// The launch's local size must divide its global size.
+Trace Simulate(const Code& code, const Launch& launch, const std::vector<Argument>& arguments,
+               Scope scope, uint64_t step_limit);
+
+}  // namespace clgauge::drive::sim

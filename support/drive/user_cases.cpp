@@ -1,0 +1,111 @@
+#include "support/drive/user_cases.h"
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <set>
+
+#include "support/drive/argument.h"
+#include "support/drive/driver.h"
+
+namespace clgauge::drive {
+namespace {
+
+struct UserCase {
+  std::shared_ptr<Driver> driver;
+  size_t source = 0;
+  KernelInfo kernel;
+  Reply plan;
+  Work work;
+};
+
+void RequirePass(const Reply& reply) {
+  if (reply.outcome == Outcome::kPass) return;
+  const std::string reason = fmt::format("{}: {}", NameOf(reply.outcome), reply.message);
+  if (IsAboutParameters(reply.outcome)) throw Skip(SkipKind::kUnsupported, reason);
+  throw KernelFailure(reply.outcome, reason);
+}
+
+// Equal for two runs only if they time the same code on the same arguments.
+uint64_t Fingerprint(const UserCase& user) {
+  uint64_t hash = 0;
+  for (const std::string& part :
+       {user.driver->sources()[user.source].expanded, user.driver->settings().build_options,
+        FormatFlags(user.plan.launch)}) {
+    for (const char c : part) hash = Scramble(hash + static_cast<uint8_t>(c));
+  }
+  return hash;
+}
+
+class UserFixture : public DeviceFixture {
+ public:
+  UserFixture(Session& session, UserCase user) : DeviceFixture(session), user_(std::move(user)) {}
+
+ private:
+  Workload Prepare(const Trial& /*trial*/) override {
+    RequirePass(user_.plan);
+    // The driver keeps the time limit here, and survives it.
+    user_.driver->OnWait([&session = session()] { session.Progress(); });
+    const Reply ready = Ask(Request::kPrepare, user_.plan.launch);
+    Workload workload{.work = user_.work, .needs_warm_up = false};
+    workload.notes = {fmt::format("fingerprint={:016x}", Fingerprint(user_)), ready.message};
+    if (user_.driver->settings().sweep_local) {
+      workload.notes.insert(workload.notes.begin(), "lsize=" + FormatSizes(ready.launch.local));
+      fmt::print(stderr, "{}: fastest: {}\n", user_.driver->sources()[user_.source].path,
+                 user_.driver->FlagsFor(user_.kernel, ready.launch));
+    }
+    workload.sample_elsewhere = [this] {
+      const KernelRun run = Ask(Request::kSample, {}).runs.at(0);
+      Sample sample{.host_ns = run.host_ns};
+      if (run.event_ns > 0) sample.event_ns = run.event_ns;
+      return sample;
+    };
+    return workload;
+  }
+
+  Reply Ask(Request::Kind kind, const Launch& launch) const {
+    Reply reply = user_.driver->Run(kind, user_.source, user_.kernel, launch);
+    RequirePass(reply);
+    return reply;
+  }
+
+  UserCase user_;
+};
+
+std::string CaseName(const std::string& path, const UserCase& user) {
+  std::string name = fmt::format("user/{}/{}", path, user.kernel.name);
+  const Launch& launch = user.plan.launch;
+  if (launch.global.empty()) return name;
+  return fmt::format("{}/gsize:{}/lsize:{}", name, FormatSizes(launch.global),
+                     user.driver->settings().sweep_local ? "best" : FormatSizes(launch.local));
+}
+
+}  // namespace
+
+void AddUserCases(Catalogue& catalogue, const UserKernelFlags& flags, const Device& device) {
+  DriveSettings settings = flags.settings;
+  settings.seed = catalogue.settings().seed;
+  settings.max_memory = catalogue.settings().max_memory.value_or(0);
+  const auto driver =
+      std::make_shared<Driver>(device, settings, ReadSources(flags.sources, settings));
+  driver->CheckNames();
+  Work work;
+  if (flags.bytes > 0) work = {.unit = Unit::kByte, .per_sample = flags.bytes};
+  if (flags.flops > 0)
+    work = {.unit = Unit::kFlop, .per_sample = flags.flops, .least_traffic = flags.bytes};
+  std::set<std::string> seen;
+  for (size_t source = 0; source < flags.sources.size(); ++source) {
+    const std::string& path = flags.sources[source];
+    if (!seen.insert(path).second) continue;
+    const Reply program = driver->Inspect(source);
+    if (program.outcome != Outcome::kPass) {
+      catalogue.Add<UserFixture>("user/" + path, UserCase{driver, source, {}, program, work});
+    }
+    for (const KernelInfo& kernel : program.kernels) {
+      const UserCase user{driver, source, kernel, driver->Plan(source, kernel), work};
+      catalogue.Add<UserFixture>(CaseName(path, user), user);
+    }
+  }
+}
+
+}  // namespace clgauge::drive

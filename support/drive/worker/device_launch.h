@@ -1,0 +1,54 @@
+// One launch of a user's kernel, with its memory on the device, ready to run again and again.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "support/drive/worker/guarded_buffer.h"
+
+namespace clgauge::drive {
+
+// The contents of each parameter's buffer or image; empty for the other parameters.
+using Contents = std::vector<Bytes>;
+
+class DeviceLaunch {
+ public:
+  // `announce` is told when a kernel starts and when it has ended.
+  DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature, Launch launch,
+               const DriveSettings& settings, std::function<void(Reply::Kind)> announce);
+  DeviceLaunch(const DeviceLaunch&) = delete;
+  DeviceLaunch& operator=(const DeviceLaunch&) = delete;
+
+  const Signature& signature() const { return signature_; }
+  const Launch& launch() const { return launch_; }
+  const Contents& inputs() const { return inputs_; }
+
+  // Buffers without a fill of their own start with ones, until this says otherwise.
+  void SetDefaultFill(const Fill& fill);
+  // Uploads the inputs, launches, and reads back what the kernel can write, if `outputs` is given.
+  // Throws KernelFailure or cl::Error.
+  KernelRun Run(Contents* outputs);
+
+ private:
+  struct Slot {
+    std::unique_ptr<GuardedBuffer> guarded;
+    cl::Memory memory;
+    cl::Sampler sampler;
+  };
+
+  void Bind(cl_uint position, const Argument& argument, Guard guard);
+  void Transfer(size_t position, bool upload, Bytes& bytes, KernelRun& run) const;
+  void Execute(KernelRun& run) const;
+
+  const Context& context_;
+  Signature signature_;
+  Launch launch_;
+  uint64_t seed_;
+  std::function<void(Reply::Kind)> announce_;
+  std::vector<Slot> slots_;
+  cl::Kernel kernel_;
+  Contents inputs_;
+};
+
+}  // namespace clgauge::drive

@@ -1,0 +1,199 @@
+#include "support/drive/worker/user_program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "support/drive/outcome.h"
+#include "support/drive/source_file.h"
+#include "support/opencl/errors.h"
+
+namespace clgauge::drive {
+namespace {
+
+// Larger elements are refused, since each of their fields is listed.
+constexpr size_t kMaxElementBytes = size_t{16} << 20;
+
+AddressSpace SpaceOf(cl_kernel_arg_address_qualifier qualifier) {
+  switch (qualifier) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+      return AddressSpace::kGlobal;
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+      return AddressSpace::kConstant;
+    case CL_KERNEL_ARG_ADDRESS_LOCAL:
+      return AddressSpace::kLocal;
+    default:
+      return AddressSpace::kPrivate;
+  }
+}
+
+// PoCL's headers rename whatever shares a name with a built-in: a parameter `step` is `_cl_step`.
+std::string AsInSource(std::string_view reported) {
+  return Printable(reported.substr(reported.starts_with("_cl_") ? 4 : 0));
+}
+
+Signature SignatureOf(const cl::Kernel& kernel, const Device& device) {
+  Signature signature{
+      .name = AsInSource(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
+      .max_group_size = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
+      .local_memory = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle),
+      .private_memory = kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle)};
+  const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.handle);
+  if (required[0] != 0) signature.required_local.assign(required.begin(), required.end());
+  while (signature.required_local.size() > 1 && signature.required_local.back() <= 1) {
+    signature.required_local.pop_back();
+  }
+  for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
+    const std::string name = AsInSource(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i));
+    Parameter& parameter = signature.parameters.emplace_back(ParseParameter(
+        name.empty() ? fmt::format("arg{}", i) : name,
+        Printable(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i)),
+        SpaceOf(kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i)),
+        kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(i) == CL_KERNEL_ARG_ACCESS_READ_ONLY));
+    if ((kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_PIPE) != 0) {
+      parameter.kind = Parameter::kUnsupported;
+    }
+  }
+  return signature;
+}
+
+// The macros that the driver's compiler starts with, as far as they can be known.
+std::string Definitions(const Device& device, const std::string& options) {
+  std::string text = fmt::format("#define __OPENCL_VERSION__ {}\n", device.version_number);
+  const auto define = [&](const std::string& macro) { text += "#define " + macro + "\n"; };
+  define("__OPENCL_C_VERSION__ 120");
+  for (const std::string& version : OptionValues(options, "-cl-std=CL")) {
+    if (version.size() == 3)
+      define(fmt::format("__OPENCL_C_VERSION__ {}{}0", version[0], version[2]));
+  }
+  if (device.Query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT).value_or(0) != 0)
+    define("__IMAGE_SUPPORT__ 1");
+  if (options.find("-cl-fast-relaxed-math") != std::string::npos) define("__FAST_RELAXED_MATH__ 1");
+  if (device.nvidia_capability != 0) define("__NV_CL_C_VERSION 120");
+  std::istringstream extensions(device.extensions);
+  for (std::string extension; extensions >> extension;) define(extension + " 1");
+  for (std::string macro : OptionValues(options, "-D")) {
+    const size_t equals = macro.find('=');
+    define(equals == std::string::npos ? macro + " 1" : macro.replace(equals, 1, " "));
+  }
+  return text;
+}
+
+std::vector<NumericType> ProbedNumbers(const Device& device) {
+  std::vector<NumericType> types;
+  for (auto i = static_cast<int>(Scalar::kChar); i <= static_cast<int>(Scalar::kDouble); ++i) {
+    const auto scalar = static_cast<Scalar>(i);
+    if (scalar == Scalar::kDouble && !device.HasExtension("cl_khr_fp64")) continue;
+    for (const int lanes : {1, 2, 3, 4, 8, 16}) {
+      // A half that is only stored needs no extension, but a vector of them does.
+      if (scalar != Scalar::kHalf || lanes == 1) types.push_back({scalar, lanes});
+    }
+  }
+  return types;
+}
+
+}  // namespace
+
+UserProgram::UserProgram(const Context& context, std::string source, std::string options)
+    : context_(context),
+      source_(std::move(source)),
+      options_(std::move(options)),
+      program_(BuildText(source_)) {
+  // Asked by name, because some drivers cannot create all the kernels of a program that has none.
+  std::istringstream names(Printable(program_.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
+  for (std::string name; std::getline(names, name, ';');) {
+    signatures_.push_back(SignatureOf(cl::Kernel(program_, name.c_str()), context.device()));
+ driver_names_[signatures_.back().name] = name;
+  }
+  ResolveTypes();
+  try {
+    compiler_ = std::make_unique<sim::Compiler>(Definitions(context.device(), options_), source_);
+  } catch (const sim::Unsupported& error) {
+    obstacle_ = error.what();
+  }
+}
+
+cl::Program UserProgram::BuildText(const std::string& text) const {
+  cl::Program program(context_.handle(), text);
+  const cl::Device& device = context_.device().handle;
+  const std::string options = "-cl-kernel-arg-info " + options_;
+  const cl_int status = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return program;
+  std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  log.erase(log.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
+  throw KernelFailure(Outcome::kCompilationFailure, fmt::format("{}\n{}", ErrorName(status), log));
+}
+
+// The driver gives a typedef's or a struct's name only, so one more build asks its compiler.
+void UserProgram::ResolveTypes() {
+  std::set<std::string> names;
+  for (const Signature& signature : signatures_) {
+    for (const Parameter& parameter : signature.parameters) names.insert(parameter.unresolved);
+  }
+  names.erase("");
+  if (names.empty()) return;
+  std::map<std::string, ElementType> types = ProbeTypes({names.begin(), names.end()});
+  for (Signature& signature : signatures_) {
+    for (Parameter& parameter : signature.parameters) {
+      if (!parameter.unresolved.empty()) parameter.element = types[parameter.unresolved];
+    }
+  }
+}
+
+std::map<std::string, ElementType> UserProgram::ProbeTypes(
+    const std::vector<std::string>& names) const {
+  const std::vector<NumericType> numbers = ProbedNumbers(context_.device());
+  std::string probe = "\n#define CLGAUGE_NUMBER(T) (0";
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    probe += fmt::format(" + {} * __builtin_types_compatible_p(T, {}{})", i + 1,
+                         NameOf(numbers[i].scalar),
+                         numbers[i].lanes == 1 ? "" : std::to_string(numbers[i].lanes));
+  }
+  probe += ")\n__kernel void clgauge_probe(__global unsigned int* clgauge_facts) {\n";
+  for (size_t i = 0; i < names.size(); ++i) {
+    probe +=
+        fmt::format("clgauge_facts[{0}] = sizeof({2}); clgauge_facts[{1}] = CLGAUGE_NUMBER({2});\n",
+                    2 * i, 2 * i + 1, names[i]);
+  }
+  std::vector<cl_uint> facts(2 * names.size());
+  try {
+    cl::Kernel kernel(BuildText(source_ + probe + "}\n"), "clgauge_probe");
+    const cl::Buffer buffer(context_.handle(), CL_MEM_WRITE_ONLY, facts.size() * sizeof(cl_uint));
+    kernel.setArg(0, buffer);
+    context_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1);
+    context_.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, facts.size() * sizeof(cl_uint),
+                                       facts.data());
+  } catch (const KernelFailure&) {
+    return {};  // Some type has no name that can be written. The simulator may still know it.
+  }
+  std::map<std::string, ElementType> types;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const cl_uint number = facts[2 * i + 1];
+    if (number > 0 && number <= numbers.size()) {
+      types[names[i]] = ElementOf(numbers[number - 1]);
+    } else if (facts[2 * i] <= kMaxElementBytes) {
+      types[names[i]] = OpaqueElement(facts[2 * i]);
+    }
+  }
+  return types;
+}
+
+KernelModel UserProgram::Model(const std::string& name) {
+  KernelModel model{*std::find_if(signatures_.begin(), signatures_.end(),
+                                  [&](const Signature& s) { return s.name == name; })};
+  try {
+    if (!compiler_) throw sim::Unsupported(obstacle_);
+    AdoptCode(model, compiler_->CompileKernel(name));
+  } catch (const sim::Unsupported& error) {
+    GuessUsage(model, source_, error.what());
+  }
+  for (Parameter& parameter : model.signature.parameters) {
+    const bool sized = parameter.element.size > 0 || parameter.kind == Parameter::kSampler;
+    if (!sized) parameter.kind = Parameter::kUnsupported;
+  }
+  return model;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,237 @@
+#include "support/drive/worker/worker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <system_error>
+
+#include "support/drive/plan/planner.h"
+#include "support/drive/worker/checks.h"
+#include "support/drive/worker/user_program.h"
+#include "support/measure/clocks.h"
+#include "support/measure/statistics.h"
+#include "support/opencl/errors.h"
+#include "support/system/memory.h"
+#include "support/system/signals.h"
+#include "support/system/worker_process.h"
+
+namespace clgauge::drive {
+namespace {
+
+constexpr size_t kProgramsKept = 16;
+constexpr size_t kSweepSamples = 9;
+constexpr double kSweepSeconds = 0.25;
+
+DeviceLimits LimitsOf(const Device& device, const DriveSettings& settings) {
+  // The host holds the inputs and two sets of outputs, and perhaps the device's copy.
+  const uint64_t host = settings.max_memory != 0 ? settings.max_memory : AvailableHostMemory() / 2;
+  const uint64_t total = std::min(device.global_memory, host / (device.shares_host_memory ? 4 : 3));
+  const auto sizes = device.handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  DeviceLimits limits{.max_group_size = device.handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                      .max_item_sizes = {sizes.begin(), sizes.end()},
+                      .max_allocation = device.max_allocation,
+                      .max_constant = device.handle.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(),
+                      .local_memory = device.local_memory,
+                      .total_memory = total};
+  limits.max_item_sizes.resize(3, 1);
+  return limits;
+}
+
+void CheckParameters(const Signature& signature, const Device& device) {
+  const auto& parameters = signature.parameters;
+  if (parameters.empty())
+    throw KernelFailure(Outcome::kNoArguments, "the kernel has no parameters");
+  const bool has_images = device.Query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT).value_or(0) != 0;
+  for (const Parameter& p : parameters) {
+    if (p.kind != Parameter::kUnsupported && (p.kind != Parameter::kImage || has_images)) continue;
+    throw KernelFailure(Outcome::kUnsupportedArguments,
+                        fmt::format("no input can be made for {} {}", p.type_name, p.name));
+  }
+  if (std::none_of(parameters.begin(), parameters.end(),
+                   [](const auto& p) { return p.is_writable; })) {
+    throw KernelFailure(Outcome::kNoMutableArguments,
+                        "the kernel has no global buffer to write to");
+  }
+}
+
+std::string OverrunAsCldrive(const LaunchProblem& problem, const Launch& launch) {
+  std::string overrun = FindOverrun(problem, launch, {Fill::kConstant, 1});
+  const auto& parameters = problem.kernel.signature.parameters;
+  const bool fills_given =
+      std::all_of(parameters.begin(), parameters.end(),
+                  [&](const Parameter& p) { return !p.HasContents() || launch.Spec(p.name).fill; });
+  if (!overrun.empty() || fills_given) return overrun;
+  overrun = FindOverrun(problem, launch, {Fill::kRandom});
+  return overrun.empty() ? "" : "with random inputs, " + overrun;
+}
+
+double TypicalTime(DeviceLaunch& launch) {
+  launch.Run(nullptr);
+  std::vector<double> times;
+  for (const Stopwatch watch;
+       times.size() < 3 || (times.size() < kSweepSamples && watch.Seconds() < kSweepSeconds);) {
+    const KernelRun run = launch.Run(nullptr);
+    times.push_back(std::min(run.KernelNs(), run.host_ns));
+  }
+  return Median(times);
+}
+
+class Worker {
+ public:
+  Worker(const Device& device, Channel parent) : context_(device), parent_(parent) {}
+
+  void Serve() {
+    while (const auto message = parent_.Receive()) {
+      Reply reply;
+      try {
+        Handle(DecodeRequest(*message), reply);
+      } catch (const KernelFailure& failure) {
+        reply.outcome = failure.outcome;
+        reply.message = failure.what();
+      } catch (const UsageError& error) {
+        reply = {.kind = Reply::kBadUsage, .message = error.what()};
+      } catch (const std::system_error& error) {
+        reply = {.kind = Reply::kCannotWrite, .message = error.what()};
+      } catch (const std::exception& error) {
+        reply.outcome = Outcome::kClError;
+        reply.message = Describe(error);
+      }
+      parent_.Send(Encode(reply));
+    }
+  }
+
+ private:
+  void Handle(const Request& request, Reply& reply) {
+    if (request.kind == Request::kSample) {
+      if (!prepared_)
+        throw KernelFailure(Outcome::kCrash, "the worker was replaced between samples");
+      reply.runs = {prepared_->Run(nullptr)};
+      return;
+    }
+    prepared_.reset();
+    UserProgram* program = ProgramFor(request);
+    if (program == nullptr) {
+      reply.kind = Reply::kNeedsSource;
+      return;
+    }
+    if (request.kind == Request::kInspect) return Inspect(*program, request.settings, reply);
+    const KernelModel model = program->Model(request.kernel);
+    const DriveSettings& settings = request.settings;
+    const LaunchProblem problem{model, LimitsOf(context_.device(), settings), settings.given,
+                                settings.seed};
+    if (request.kind == Request::kPlan) return ChooseLaunch(problem, settings, reply);
+    reply.launch = request.launch;
+    if (settings.sweep_local) reply.launch = FastestShape(*program, problem, request);
+    auto launch = NewLaunch(*program, model.signature, reply.launch, settings);
+    Contents outputs;
+    if (request.kind == Request::kDrive) {
+      reply.runs = DriveAsCldrive(*launch, settings.runs, outputs);
+    } else {
+      reply.message = CheckBeforeSampling(*launch, outputs, [&] { return SearchesInVain(problem, reply.launch); });
+      prepared_ = std::move(launch);
+    }
+    if (!request.dump_prefix.empty()) DumpOutputs(model.signature, outputs, request.dump_prefix);
+  }
+
+  UserProgram* ProgramFor(const Request& request) {
+    const auto kept = std::find_if(programs_.begin(), programs_.end(), [&](const auto& entry) {
+      return entry.first == request.source;
+    });
+    if (kept != programs_.end()) return &kept->second;
+    if (request.text.empty()) return nullptr;
+    if (programs_.size() == kProgramsKept) programs_.pop_back();
+    return &programs_
+                .emplace_front(request.source,
+                               UserProgram(context_, request.text, request.settings.build_options))
+                .second;
+  }
+
+  static void Inspect(UserProgram& program, const DriveSettings& settings, Reply& reply) {
+    if (program.signatures().empty())
+      throw KernelFailure(Outcome::kNoKernels, "the file has no kernel");
+    for (const Signature& signature : program.signatures()) {
+      KernelInfo info{signature.name, {}, signature.local_memory, signature.private_memory};
+      for (const Parameter& parameter : signature.parameters)
+        info.parameters.push_back(parameter.name);
+      reply.kernels.push_back(info);
+      if (settings.given.args.empty() || !settings.Selects(signature.name)) continue;
+      CheckArgSpecs(program.Model(signature.name).signature, settings.given);
+    }
+  }
+
+  void ChooseLaunch(const LaunchProblem& problem, const DriveSettings& settings,
+                    Reply& reply) const {
+    CheckParameters(problem.kernel.signature, context_.device());
+    Plan plan = settings.automatic ? PlanAutomatically(problem) : Plan{PlanAsCldrive(problem)};
+    reply.launch = plan.launch;
+    if (const std::string objection = SizeObjection(problem, plan.launch); !objection.empty()) {
+      throw KernelFailure(Outcome::kInvalidParams, objection);
+    }
+    if (settings.automatic && !GroupsDivide(plan.launch)) {
+      throw KernelFailure(Outcome::kClError, fmt::format("--lsize={} does not divide --gsize={}",
+                                                         FormatSizes(plan.launch.local),
+                                                         FormatSizes(plan.launch.global)));
+    }
+    if (settings.precheck && !settings.automatic)
+      plan.overrun = OverrunAsCldrive(problem, plan.launch);
+    if (settings.precheck && !plan.overrun.empty()) {
+      throw KernelFailure(Outcome::kOutOfBounds,
+                          plan.overrun + " (in simulation, so it was not launched)");
+    }
+    reply.message = plan.caveat;
+  }
+
+  Launch FastestShape(const UserProgram& program, const LaunchProblem& problem,
+                      const Request& request) {
+    const auto time = [&](const Launch& launch) {
+      return TypicalTime(*NewLaunch(program, problem.kernel.signature, launch, request.settings));
+    };
+    Launch best = request.launch;
+    double best_time = time(best);
+    for (const Launch& other : PlanOtherShapes(problem, request.launch)) {
+      try {
+        const double other_time = time(other);
+        if (other_time >= best_time) continue;
+        best = other;
+        best_time = other_time;
+      } catch (const cl::Error&) {
+        continue;  // The driver refuses this shape.
+      }
+    }
+    return best;
+  }
+
+  std::unique_ptr<DeviceLaunch> NewLaunch(const UserProgram& program, const Signature& signature,
+                                          const Launch& launch,
+                                          const DriveSettings& settings) const {
+    return std::make_unique<DeviceLaunch>(
+        context_, program.NewKernel(signature.name), signature, launch, settings,
+        [this](Reply::Kind kind) { parent_.Send(Encode(Reply{.kind = kind})); });
+  }
+
+  Context context_;
+  Channel parent_;
+  std::list<std::pair<size_t, UserProgram>> programs_;
+  std::unique_ptr<DeviceLaunch> prepared_;
+};
+
+}  // namespace
+
+void ServeIfWorker(int argc, char** argv) {
+  if (argc != 4 || std::string_view(argv[1]) != kWorkerFlag) return;
+  try {
+    const std::vector<Platform> platforms = DiscoverPlatforms();
+    for (const Device& device : platforms.at(std::stoul(argv[2])).devices) {
+      if (device.index_in_platform != std::stoi(argv[3])) continue;
+      Worker worker(device, Channel::ToParent());
+      worker.Serve();
+      ExitNow(0);
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "The worker cannot use the device: {}\n", Describe(error));
+  }
+  ExitNow(1);
+}
+
+}  // namespace clgauge::drive
