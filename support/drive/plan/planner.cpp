@@ -180,7 +180,8 @@ std::string FindOverrun(const LaunchProblem& problem, const Launch& launch,
 bool SearchesInVain(const LaunchProblem& problem, const Launch& launch) {
   if (!problem.kernel.code) return false;
   const auto& instructions = problem.kernel.code->instructions;
-  const bool has_loop = std::any_of(instructions.begin(), instructions.end(), [](const auto& in) { return in.op == sim::Op::kLoopTrip; });
+  const bool has_loop = std::any_of(instructions.begin(), instructions.end(),
+                                    [](const auto& in) { return in.op == sim::Op::kLoopTrip; });
   const sim::Trace trace = SimulatePart(problem, launch, {}, sim::Scope::kSample);
   return has_loop && trace.loops_entered == 1 && trace.coverage < 1;
 }

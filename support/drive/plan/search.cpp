@@ -129,7 +129,8 @@ class Search {
     const double activity = static_cast<double>(t.items_accessing + t.items_storing) /
                             static_cast<double>(2 * std::max<uint64_t>(t.items, 1));
     double score = kCoveragePoints * t.coverage + kLoopEntryPoints * t.loops_entered +
-                   kLoopRepeatPoints * t.loops_repeated + kBusyLoopPoints * t.loops_busy + kActivityPoints * activity;
+                   kLoopRepeatPoints * t.loops_repeated + kBusyLoopPoints * t.loops_busy +
+                   kActivityPoints * activity;
     // A launch that does nothing is still better than one that overruns.
     if (!IsUsable(t)) score -= kUselessPenalty;
     if (!t.faults.empty()) score -= kTopScore + 30 * std::log2(t.faults.size());
@@ -138,8 +139,8 @@ class Search {
     if (t.divided_by_zero) score -= kUndefinedPenalty;
     score -= HazardPenalty(t.races, t.accesses) + HazardPenalty(t.uninitialized_reads, t.accesses);
     if (t.bad_conversions > 0) score -= kBadConversionPenalty;
- if (t.stored_non_finite) score -= kNonFinitePenalty;
- return score - SizePenalty(t, launch) - space_.Cost(attempt.candidate);
+    if (t.stored_non_finite) score -= kNonFinitePenalty;
+    return score - SizePenalty(t, launch) - space_.Cost(attempt.candidate);
   }
 
   const Attempt& Try(const Candidate& candidate) {

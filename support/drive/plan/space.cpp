@@ -90,7 +90,7 @@ Fill FillOption(bool integers, size_t option, const Launch& launch) {
   const Number last = launch.global[0] - 1;
   const Fill kIntegerFills[] = {
       {Fill::kRange, 2, 15},   {Fill::kStep, 1},     {Fill::kStep, 4},
-      {Fill::kRange, 0, 3}, {Fill::kRange, 0, 1}, {Fill::kRange, 0, 255},
+      {Fill::kRange, 0, 3},    {Fill::kRange, 0, 1}, {Fill::kRange, 0, 255},
       {Fill::kRange, 0, last}, {Fill::kConstant, 2}, {Fill::kConstant, last + 1},
       {Fill::kConstant, 1},    {Fill::kConstant, 0}};
   const Fill kRealFills[] = {{Fill::kRange, 0, 1}, {Fill::kRange, 1, 16}, {Fill::kRange, -1, 1},
@@ -234,7 +234,8 @@ std::vector<Candidate> LaunchSpace::Starts() const {
     add([&](const Choice& c) { return &c == &small ? size_t{kTwo} : c.preferred; });
   }
   // For work that grows with the cube of the size.
-  const auto narrow = std::find_if(shapes_.begin(), shapes_.end(), [](const Sizes& shape) { return CountOf(shape) <= 32; });
+  const auto narrow = std::find_if(shapes_.begin(), shapes_.end(),
+                                   [](const Sizes& shape) { return CountOf(shape) <= 32; });
   if (!sized_by_user() && narrow != shapes_.end()) {
     Candidate& tiny = starts.emplace_back(Candidate(starts[0]));
     tiny[kShapeChoice] = narrow - shapes_.begin();
@@ -262,7 +263,8 @@ double LaunchSpace::Cost(const Candidate& candidate) const {
 void LaunchSpace::ChooseSizes(const Candidate& candidate, Launch& launch) const {
   launch.local = shapes_[candidate[kShapeChoice]];
   launch.global = wanted_global_;
-  const auto side = static_cast<double>(kNaturalSide[dimensions_ - 1]) * kScales[candidate[kScaleChoice]];
+  const auto side =
+      static_cast<double>(kNaturalSide[dimensions_ - 1]) * kScales[candidate[kScaleChoice]];
   for (size_t d = 0; d < dimensions_; ++d) {
     if (sized_by_user()) {
       if (d == launch.global.size()) launch.global.push_back(launch.local[d]);

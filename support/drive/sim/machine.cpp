@@ -104,7 +104,9 @@ class Machine {
     }
   }
 
-  bool HasStepsToSpare() const { return trace_.steps < std::min(kAmpleSampleSteps, step_limit_ / 4); }
+  bool HasStepsToSpare() const {
+    return trace_.steps < std::min(kAmpleSampleSteps, step_limit_ / 4);
+  }
 
   void RunEverything() {
     const std::set<Point> corners = CornersOf(groups_);
@@ -193,7 +195,8 @@ class Machine {
       trace_.divided_by_zero |= b == 0;
     } else if (IsReal(static_cast<Scalar>(in.immediate))) {
       const double top = SizeOf(in.type) == 8 ? 0x1p63 : IsSigned(in.type) ? 0x1p31 : 0x1p32;
-      trace_.bad_conversions += !(AsReal(a) < top && AsReal(a) > (IsSigned(in.type) ? -top - 1 : -1));
+      trace_.bad_conversions +=
+          !(AsReal(a) < top && AsReal(a) > (IsSigned(in.type) ? -top - 1 : -1));
     }
   }
 
@@ -205,7 +208,8 @@ class Machine {
         r[in.result] = FromBits(in.type, memory_.Load(item, in, a + immediate, SizeOf(in.type)));
         break;
       case Op::kStore:
- trace_.stored_non_finite |= in.is_work && IsReal(in.type) && !std::isfinite(AsReal(r[in.b]));
+        trace_.stored_non_finite |=
+            in.is_work && IsReal(in.type) && !std::isfinite(AsReal(r[in.b]));
         memory_.Store(item, in, a + immediate, SizeOf(in.type), ToBits(in.type, r[in.b]));
         break;
       case Op::kCopy: {
@@ -266,7 +270,8 @@ class Machine {
         if (loop.busy_entries == 0) continue;
         trace_.loops_entered += 1;
         trace_.loops_repeated += loop.trips > loop.busy_entries;
-        trace_.loops_busy += static_cast<double>(loop.busy_entries) / static_cast<double>(loop.entries);
+        trace_.loops_busy +=
+            static_cast<double>(loop.busy_entries) / static_cast<double>(loop.entries);
       }
     }
     trace_.coverage = sites == 0 ? 1 : trace_.coverage / sites;

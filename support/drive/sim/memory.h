@@ -41,10 +41,10 @@ class Memory {
  private:
   enum class Place { kNowhere, kPrivate, kLocal, kGlobal, kTable };
   struct Visit {
- uint32_t item = 0;
- uint32_t epoch = 0;
-};
- struct Area {
+    uint32_t item = 0;
+    uint32_t epoch = 0;
+  };
+  struct Area {
     Place place = Place::kNowhere;
     uint64_t size = 0;
     size_t start = 0;  // Among a work-item's variables.
@@ -53,7 +53,7 @@ class Memory {
     Bytes bytes;
     std::vector<Visit> writers;  // Of each byte of local memory.
   };
-  
+
   // Four bytes of global memory that the kernel has touched.
   struct Cell {
     uint32_t bits = 0;

@@ -20,9 +20,9 @@ struct Trace {
   uint64_t uninitialized_reads = 0;  // Of local memory.
 
   uint64_t bad_conversions = 0;  // To an integer, of a real that does not fit: devices differ.
- bool stored_non_finite = false;
+  bool stored_non_finite = false;
 
- uint64_t steps = 0;
+  uint64_t steps = 0;
   uint64_t accesses = 0;  // To global and local memory.
   uint64_t global_accesses = 0;
   uint64_t items = 0;  // Work-items started.
@@ -34,7 +34,7 @@ struct Trace {
   double coverage = 0;
   double loops_entered = 0;
   double loops_repeated = 0;
- double loops_busy = 0;  // The share of arrivals at a loop that make a trip, averaged over loops.
+  double loops_busy = 0;  // The share of arrivals at a loop that make a trip, averaged over loops.
 
   std::vector<uint64_t> extents;  // Bytes reached, for each parameter.
 };

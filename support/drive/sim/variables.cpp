@@ -40,7 +40,8 @@ void Compiler::DefineVariable(const Specifiers& specifiers, Declarator declarato
     const Value variable = NewVariable(name, type);
     if (initialized) Initialize(variable);
     // Otherwise it would hold whatever its register held last.
-    if (!initialized && !variable.in_memory) builder_.Store(variable, builder_.Number(Scalar::kInt, 0));
+    if (!initialized && !variable.in_memory)
+      builder_.Store(variable, builder_.Number(Scalar::kInt, 0));
     return;
   }
   Value value = builder_.Load(ParseAssignment());

@@ -49,7 +49,8 @@ std::vector<KernelRun> DriveAsCldrive(DeviceLaunch& launch, uint64_t runs, Conte
   return log;
 }
 
-std::string CheckBeforeSampling(DeviceLaunch& launch, Contents& outputs, const std::function<bool()>& may_write_nothing) {
+std::string CheckBeforeSampling(DeviceLaunch& launch, Contents& outputs,
+                                const std::function<bool()>& may_write_nothing) {
   Contents first;
   launch.Run(&first);
   launch.Run(&outputs);

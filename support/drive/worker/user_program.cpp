@@ -105,7 +105,7 @@ UserProgram::UserProgram(const Context& context, std::string source, std::string
   std::istringstream names(Printable(program_.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
   for (std::string name; std::getline(names, name, ';');) {
     signatures_.push_back(SignatureOf(cl::Kernel(program_, name.c_str()), context.device()));
- driver_names_[signatures_.back().name] = name;
+    driver_names_[signatures_.back().name] = name;
   }
   ResolveTypes();
   try {

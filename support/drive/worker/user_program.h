@@ -19,7 +19,9 @@ class UserProgram {
 
   // In the driver's order.
   const std::vector<Signature>& signatures() const { return signatures_; }
-  cl::Kernel NewKernel(const std::string& name) const { return {program_, driver_names_.at(name).c_str()}; }
+  cl::Kernel NewKernel(const std::string& name) const {
+    return {program_, driver_names_.at(name).c_str()};
+  }
   // Valid while this object lives.
   KernelModel Model(const std::string& name);
 
@@ -33,7 +35,7 @@ class UserProgram {
   std::string options_;
   cl::Program program_;
   std::vector<Signature> signatures_;
- std::map<std::string, std::string> driver_names_;
+  std::map<std::string, std::string> driver_names_;
   std::unique_ptr<sim::Compiler> compiler_;
   std::string obstacle_;  // Why there is no compiler.
 };

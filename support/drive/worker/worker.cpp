@@ -128,7 +128,8 @@ class Worker {
     if (request.kind == Request::kDrive) {
       reply.runs = DriveAsCldrive(*launch, settings.runs, outputs);
     } else {
-      reply.message = CheckBeforeSampling(*launch, outputs, [&] { return SearchesInVain(problem, reply.launch); });
+      reply.message = CheckBeforeSampling(*launch, outputs,
+                                          [&] { return SearchesInVain(problem, reply.launch); });
       prepared_ = std::move(launch);
     }
     if (!request.dump_prefix.empty()) DumpOutputs(model.signature, outputs, request.dump_prefix);
