@@ -61,6 +61,7 @@ struct Signature {
   uint64_t max_group_size = 1;
   uint64_t local_memory = 0;
   uint64_t private_memory = 0;
+  std::string refusal;  // Why the driver would not create or describe the kernel, if so.
 };
 
 }  // namespace clgauge::drive

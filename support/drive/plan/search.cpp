@@ -34,13 +34,16 @@ constexpr double kModestBytes = 16 * kMiB;
 struct Effort {
   uint64_t sample_steps;
   uint64_t total_steps;
+  uint64_t most_steps;  // When attempts are so long that the total allows only a few.
 };
-constexpr Effort kUsualEffort = {10'000'000, 200'000'000};
-constexpr Effort kLongKernelEffort = {150'000'000, 450'000'000};
+constexpr Effort kUsualEffort = {10'000'000, 200'000'000, 500'000'000};
+constexpr Effort kLongKernelEffort = {120'000'000, 200'000'000, 200'000'000};
 constexpr uint64_t kVerificationSteps = 50'000'000;
 constexpr uint64_t kSetUpStepsPerArgument = 1000;
 constexpr int kMaxVerifications = 6;
 constexpr int kMaxKicks = 40;
+constexpr size_t kFewAttempts = 150;
+constexpr double kTolerableSizePenalty = 6;
 
 double Excess(double amount, double modest) {
   return amount > modest ? std::log2(amount / modest) : 0;
@@ -55,9 +58,12 @@ double HazardPenalty(uint64_t count, uint64_t accesses) {
 
 bool IsUsable(const sim::Trace& t) { return t.faults.empty() && !t.too_long && t.changed_output; }
 
-bool IsGood(const sim::Trace& t) {
-  return IsUsable(t) && !t.diverged && !t.divided_by_zero && t.races + t.uninitialized_reads == 0 &&
-         t.loops_entered == 1 && t.coverage >= 0.75;
+bool HasHazard(const sim::Trace& t) {
+  return t.diverged || t.divided_by_zero || t.races + t.uninitialized_reads > 0;
+}
+
+bool IsThorough(const sim::Trace& t) {
+  return IsUsable(t) && !HasHazard(t) && t.loops_entered == 1 && t.coverage >= 0.75;
 }
 
 class Search {
@@ -67,7 +73,7 @@ class Search {
 
   Attempt Run() {
     std::vector<Candidate> starts = space_.Starts();
-    if (!IsGood(Try(starts[0]).trace)) {
+    if (!Try(starts[0]).good) {
       for (const Candidate& start : starts) {
         if (!Spent()) Try(start);
       }
@@ -78,9 +84,9 @@ class Search {
     }
     for (const Candidate& start : starts) {
       Climb(start);
-      if (IsGood(BestVerified().trace) || Spent()) return BestVerified();
+      if (BestVerified().good || Spent()) return BestVerified();
     }
-    for (int kick = 0; kick < kMaxKicks && !Spent() && !IsGood(BestVerified().trace); ++kick) {
+    for (int kick = 0; kick < kMaxKicks && !Spent() && !BestVerified().good; ++kick) {
       Climb(Kicked(Best().candidate, kick));
     }
     return BestVerified();
@@ -94,7 +100,10 @@ class Search {
  private:
   // Once a launch would do, improving it is worth only part of the effort.
   bool Spent() const {
-    return steps_ > effort_.total_steps / (found_good_ ? 8 : found_usable_ ? 2 : 1);
+    if (found_good_) return steps_ > effort_.total_steps / 6;
+    if (!found_usable_) return steps_ > effort_.total_steps;
+    return steps_ >
+           (attempts_.size() < kFewAttempts ? effort_.most_steps : effort_.total_steps / 2);
   }
 
   sim::Trace Simulate(const Launch& launch, sim::Scope scope, uint64_t limit) {
@@ -156,7 +165,9 @@ class Search {
     attempt.score = Score(attempt, launch);
     steps_ += attempt.trace.steps + kSetUpStepsPerArgument * (launch.args.size() + 1);
     found_usable_ |= IsUsable(attempt.trace);
-    found_good_ |= IsGood(attempt.trace);
+    attempt.good =
+        IsThorough(attempt.trace) && SizePenalty(attempt.trace, launch) < kTolerableSizePenalty;
+    found_good_ |= attempt.good;
     return attempt;
   }
 
@@ -168,13 +179,25 @@ class Search {
       for (size_t choice = 0; choice < space_.ChoiceCount(); ++choice) {
         Candidate next = current;
         for (next[choice] = 0; next[choice] < space_.OptionCount(choice); ++next[choice]) {
-          if (Spent()) return;
+          if (Spent()) return Simplify(current);
           if (kTopScore - space_.Cost(next) <= score || Try(next).score <= score) continue;
           current = next;
           score = Try(next).score;
           gained = true;
         }
       }
+    }
+  }
+
+  // With no effort left for a climb, undoes the choices that were only steps on the way.
+  void Simplify(Candidate current) {
+    const Candidate natural = space_.Starts()[0];
+    const uint64_t limit = steps_ + effort_.total_steps / 4;
+    for (size_t choice = 0; choice < current.size() && steps_ < limit; ++choice) {
+      if (!IsUsable(Try(current).trace)) return;
+      Candidate next = current;
+      next[choice] = natural[choice];
+      if (Try(next).score > Try(current).score) current = next;
     }
   }
 
@@ -230,7 +253,8 @@ class Search {
         (t.uninitialized_reads > 0 && sample.uninitialized_reads == 0)) {
       attempt.score = Score(attempt, launch);
     }
-    found_good_ = IsGood(t);
+    attempt.good &= IsUsable(t) && !HasHazard(t);
+    found_good_ = attempt.good;
   }
 
   const LaunchProblem& problem_;

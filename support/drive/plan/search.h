@@ -10,6 +10,7 @@ struct Attempt {
   Candidate candidate;
   sim::Trace trace;
   double score = 0;
+  bool good = false;      // Flawless, of modest size, and it reaches most of the kernel.
   bool verified = false;  // Simulated beyond the sample.
   bool complete = false;  // Every work-item was simulated.
 };

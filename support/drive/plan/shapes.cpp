@@ -28,6 +28,7 @@ std::vector<Sizes> CommonShapes(const sim::Usage& usage, size_t dimensions) {
                                  {64, 4},
                                  {32, 2},
                                  {8, 16},
+                                 {32, 16},
                                  {32, 32},
                                  {4, 4},
                                  {64, 1},

@@ -89,10 +89,10 @@ double SmallValueCost(Role role, Number value) {
 Fill FillOption(bool integers, size_t option, const Launch& launch) {
   const Number last = launch.global[0] - 1;
   const Fill kIntegerFills[] = {
-      {Fill::kRange, 2, 15},   {Fill::kStep, 1},     {Fill::kStep, 4},
-      {Fill::kRange, 0, 3},    {Fill::kRange, 0, 1}, {Fill::kRange, 0, 255},
-      {Fill::kRange, 0, last}, {Fill::kConstant, 2}, {Fill::kConstant, last + 1},
-      {Fill::kConstant, 1},    {Fill::kConstant, 0}};
+      {Fill::kRange, 2, 15},       {Fill::kStep, 1},        {Fill::kStep, 4},
+      {Fill::kRange, 0, 3},        {Fill::kRange, 0, 1},    {Fill::kRange, -1, 2},
+      {Fill::kRange, 0, 255},      {Fill::kRange, 0, last}, {Fill::kConstant, 2},
+      {Fill::kConstant, last + 1}, {Fill::kConstant, 1},    {Fill::kConstant, 0}};
   const Fill kRealFills[] = {{Fill::kRange, 0, 1}, {Fill::kRange, 1, 16}, {Fill::kRange, -1, 1},
                              {Fill::kStep, 1},     {Fill::kConstant, 1},  {Fill::kConstant, 0}};
   return integers ? kIntegerFills[option] : kRealFills[option];
@@ -189,8 +189,10 @@ void LaunchSpace::AddValue(const Parameter& parameter, const sim::ParameterUse& 
     if (choice.kind == Choice::kReal) {
       choice.costs = RisingCosts(choice.role == Role::kUnused ? 1 : std::size(kReals), 1, 0.5);
     } else {
+      // The side of a one-dimensional launch would make for very long loops.
+      const size_t count = dimensions_ == 1 ? kSixteen : kSide;
       choice.preferred = choice.role >= Role::kStride  ? kSide
-                         : choice.role == Role::kCount ? kSixteen
+                         : choice.role == Role::kCount ? count
                                                        : kTwo;
       choice.costs = RisingCosts(kIntegerCount, 1, 0.02);
       choice.costs[kSide] = choice.role == Role::kCount ? 1 : 1.5;
@@ -203,9 +205,9 @@ void LaunchSpace::AddValue(const Parameter& parameter, const sim::ParameterUse& 
 void LaunchSpace::AddFill(const Parameter& parameter, const sim::ParameterUse& use) {
   if (problem_.given.Spec(parameter.name).fill) return;
   const bool integers = parameter.element.HasIntegers();
-  std::vector<double> costs = integers
-                                  ? std::vector<double>{0, 1, 1.1, 1.5, 1.6, 1.7, 1.8, 2, 2.5, 4, 5}
-                                  : std::vector<double>{0, 1, 1.5, 2, 4, 5};
+  std::vector<double> costs =
+      integers ? std::vector<double>{0, 1, 1.1, 1.5, 1.6, 1.65, 1.7, 1.8, 2, 2.5, 4, 5}
+               : std::vector<double>{0, 1, 1.5, 2, 4, 5};
   // What is only written needs no more than to differ from the result.
   if (!use.is_read && problem_.kernel.code) costs.resize(2);
   choices_.push_back({.kind = Choice::kFill,

@@ -165,6 +165,11 @@ void Builder::Store(const Value& target, const Value& value) {
   }
 }
 
+void Builder::StoreAlternative(const Value& target, const Value& value) {
+  Store(target, value);
+  if (!target.in_memory) code_.instructions.back().is_alternative = true;
+}
+
 Value Builder::Copy(const Value& value) {
   const Value loaded = Load(value);
   Value copy = NewVariable(loaded.type);

@@ -60,6 +60,8 @@ class Builder {
   // Brings a value into registers. An array becomes a pointer; a struct stays where it is.
   Value Load(const Value& value);
   void Store(const Value& target, const Value& value);
+  // For the second of two branches that store to the same temporary.
+  void StoreAlternative(const Value& target, const Value& value);
   Value Copy(const Value& value);
   Register AddressOf(const Value& value);
   Value Convert(const Value& value, const Type* type);

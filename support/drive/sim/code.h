@@ -69,7 +69,8 @@ struct Instruction {
   Op op = Op::kStop;
   Scalar type = Scalar::kUlong;
   bool is_atomic = false;
-  bool is_work = false;  // An access that may reach beyond the work-item's own variables.
+  bool is_work = false;         // An access that may reach beyond the work-item's own variables.
+  bool is_alternative = false;  // A move from one side of ?: whose other side came before.
   Register result = 0;
   Register a = kZero;
   Register b = kZero;

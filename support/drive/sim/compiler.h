@@ -121,6 +121,7 @@ class Compiler {
   bool ParseJump();
   bool ParseLabel();
   void ParseBlock();
+  Value ParseBlockValue();
   void ParseIf();
   void ParseFor();
   void ParseWhile();

@@ -64,7 +64,7 @@ Value Compiler::ParseConditional() {
   builder_.Store(result, if_false);
   builder_.Jump(end);
   builder_.Place(convert_first);
-  builder_.Store(result, if_true);
+  builder_.StoreAlternative(result, if_true);
   builder_.Place(end);
   const Value& chosen = test == kZero ? if_false : if_true;
   return test < 0 && Builder::IsConstant(chosen) ? builder_.Convert(chosen, type) : result;

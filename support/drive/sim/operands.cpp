@@ -75,7 +75,7 @@ Value Compiler::ParsePostfix(Value value) {
 
 Value Compiler::ParsePrimary() {
   if (Accept("(")) {
-    Value value = ParseExpression();
+    Value value = At("{") ? ParseBlockValue() : ParseExpression();
     Expect(")");
     return value;
   }

@@ -75,6 +75,27 @@ void Compiler::ParseBlock() {
   frame_.scopes.pop_back();
 }
 
+// GNU C's `({ ...; value; })`.
+Value Compiler::ParseBlockValue() {
+  static const std::set<std::string_view> kNotExpressions = {
+      "if", "for", "while", "do", "switch", "break", "continue", "goto", "return", "{", ";"};
+  if (frame_.function == nullptr) Fail("a block outside a function");
+  Value value;
+  Expect("{");
+  frame_.scopes.emplace_back();
+  while (!Accept("}")) {
+    value = Builder::InRegisters(void_, {kZero});
+    if (AtType() || kNotExpressions.contains(Peek().text) || Peek(1).text == ":") {
+      ParseStatement();
+    } else {
+      value = builder_.Load(ParseExpression());
+      Expect(";");
+    }
+  }
+  frame_.scopes.pop_back();
+  return value.type != nullptr ? value : Builder::InRegisters(void_, {kZero});
+}
+
 Register Compiler::ParseCondition() {
   Expect("(");
   const Register condition = builder_.Truth(ParseExpression());

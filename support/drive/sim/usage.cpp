@@ -33,7 +33,11 @@ class UsageAnalysis {
 
   Usage Run() {
     for (const Instruction& in : code_.instructions) {
-      if (in.op <= Op::kAdvance) registers_[in.result] = Compute(in);
+      if (in.op <= Op::kAdvance) {
+        Origin origin = Compute(in);
+        if (in.is_alternative) origin.Merge(registers_[in.result]);
+        registers_[in.result] = std::move(origin);
+      }
       if (in.op == Op::kLoad) registers_[in.result] = Load(in);
       if (in.op == Op::kQuery) registers_[in.result] = Ask(in);
       if (in.op == Op::kImageSize) registers_[in.result] = {};

@@ -104,8 +104,12 @@ UserProgram::UserProgram(const Context& context, std::string source, std::string
   // Asked by name, because some drivers cannot create all the kernels of a program that has none.
   std::istringstream names(Printable(program_.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
   for (std::string name; std::getline(names, name, ';');) {
-    signatures_.push_back(SignatureOf(cl::Kernel(program_, name.c_str()), context.device()));
-    driver_names_[signatures_.back().name] = name;
+    driver_names_[AsInSource(name)] = name;
+    try {
+      signatures_.push_back(SignatureOf(NewKernel(AsInSource(name)), context.device()));
+    } catch (const cl::Error& error) {
+      signatures_.push_back({.name = AsInSource(name), .refusal = Describe(error)});
+    }
   }
   ResolveTypes();
   try {

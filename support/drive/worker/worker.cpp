@@ -40,6 +40,7 @@ DeviceLimits LimitsOf(const Device& device, const DriveSettings& settings) {
 
 void CheckParameters(const Signature& signature, const Device& device) {
   const auto& parameters = signature.parameters;
+  if (!signature.refusal.empty()) throw KernelFailure(Outcome::kClError, signature.refusal);
   if (parameters.empty())
     throw KernelFailure(Outcome::kNoArguments, "the kernel has no parameters");
   const bool has_images = device.Query<cl_bool>(CL_DEVICE_IMAGE_SUPPORT).value_or(0) != 0;
