@@ -1,6 +1,7 @@
 #include "support/drive/plan/search.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -25,6 +26,8 @@ constexpr double kUselessPenalty = 1000;
 constexpr double kUndefinedPenalty = 300;
 // These only tip the balance.
 constexpr double kBadConversionPenalty = 15;
+constexpr double kRepetitionPenalty = 15;
+constexpr double kUnfinishedPenalty = 10;
 constexpr double kNonFinitePenalty = 3;
 
 // Beyond these a launch loses points, unless the user asked for its size.
@@ -60,6 +63,10 @@ bool IsUsable(const sim::Trace& t) { return t.faults.empty() && !t.too_long && t
 
 bool HasHazard(const sim::Trace& t) {
   return t.diverged || t.divided_by_zero || t.races + t.uninitialized_reads > 0;
+}
+
+std::array<bool, 5> FlawsOf(const sim::Trace& t) {
+  return {!IsUsable(t), t.diverged, t.divided_by_zero, t.races > 0, t.uninitialized_reads > 0};
 }
 
 bool IsThorough(const sim::Trace& t) {
@@ -148,6 +155,8 @@ class Search {
     if (t.divided_by_zero) score -= kUndefinedPenalty;
     score -= HazardPenalty(t.races, t.accesses) + HazardPenalty(t.uninitialized_reads, t.accesses);
     if (t.bad_conversions > 0) score -= kBadConversionPenalty;
+    score -= kRepetitionPenalty * static_cast<double>(t.repeated_stores) /
+             static_cast<double>(t.global_stores + 1);
     if (t.stored_non_finite) score -= kNonFinitePenalty;
     return score - SizePenalty(t, launch) - space_.Cost(attempt.candidate);
   }
@@ -242,17 +251,16 @@ class Search {
       full.extents[i] = attempt.trace.extents[i] =
           std::max(full.extents[i], attempt.trace.extents[i]);
     }
-    // Far more steps than the sample promised: some other work-item never ends.
-    const bool endless = 20 * EstimatedSteps(attempt.trace, launch) < kVerificationSteps;
-    if (full.too_long && !endless) return;
-    // The score stays on the sample's scale unless a flaw has turned up.
-    const sim::Trace sample = std::exchange(attempt.trace, std::move(full));
+    // A launch may be too large to finish. With far more steps than the sample promised, though,
+    // some other work-item never ends.
+    full.too_long &= 20 * EstimatedSteps(attempt.trace, launch) < kVerificationSteps;
+    full.changed_output |= !attempt.complete && attempt.trace.changed_output;
+    // The score stays on the sample's scale unless a flaw has turned up or gone.
+    const bool differs = FlawsOf(full) != FlawsOf(attempt.trace);
+    if (differs || attempt.complete) attempt.trace = std::move(full);
+    if (differs) attempt.score = Score(attempt, launch);
+    if (!attempt.complete && !space_.sized_by_user()) attempt.score -= kUnfinishedPenalty;
     const sim::Trace& t = attempt.trace;
-    if (!IsUsable(t) || !IsUsable(sample) || t.diverged || t.divided_by_zero ||
-        (t.races > 0 && sample.races == 0) ||
-        (t.uninitialized_reads > 0 && sample.uninitialized_reads == 0)) {
-      attempt.score = Score(attempt, launch);
-    }
     attempt.good &= IsUsable(t) && !HasHazard(t);
     found_good_ = attempt.good;
   }

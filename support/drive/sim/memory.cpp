@@ -145,6 +145,8 @@ void Memory::StoreGlobal(const WorkItem& item, const Instruction& in, const Area
   cell.bits = bits;
   if (size != kCellSize || in.is_atomic) return;
   trace_.races += changes && (Races(item, cell.writer) || Races(item, cell.reader));
+  trace_.repeated_stores += !changes && Races(item, cell.writer);
+  ++trace_.global_stores;
   cell.writer = {item.number, epoch_};
 }
 

@@ -17,6 +17,8 @@ struct Trace {
   bool diverged = false;  // The work-items of a group did not all reach the same barrier.
   bool divided_by_zero = false;
   uint64_t races = 0;
+  uint64_t repeated_stores = 0;  // Of the value that another work-item has already put there.
+  uint64_t global_stores = 0;
   uint64_t uninitialized_reads = 0;  // Of local memory.
 
   uint64_t bad_conversions = 0;  // To an integer, of a real that does not fit: devices differ.

@@ -77,9 +77,10 @@ class UsageAnalysis {
 
   void NoteOperand(Op op, const Origin& operand, const Origin& other, bool is_right) {
     Note(operand, Role::kPosition);
-    if ((op == Op::kLess || op == Op::kLessEqual) && operand.ids == 0) {
-      if (other.ids != 0) Note(operand, Role::kExtent, std::countr_zero(other.ids));
-      Note(operand, Role::kCount);
+    if ((op == Op::kLess || op == Op::kLessEqual) && (operand.ids == 0 || is_right)) {
+      const bool bounds_id = operand.ids == 0 && other.ids != 0;
+      Note(operand, bounds_id ? Role::kExtent : Role::kCount,
+           bounds_id ? std::countr_zero(other.ids) : 0);
     }
     if (op == Op::kMultiply && operand.plain && !other.constant) Note(operand, Role::kStride);
     if ((op == Op::kDivide || op == Op::kRemainder) && is_right) Note(operand, Role::kCount);
