@@ -43,9 +43,14 @@ target_compile_options(unit_tests PRIVATE -O0)  # Builds in half the time.
 target_link_libraries(unit_tests PRIVATE clgauge_cli GTest::gtest_main)
 clgauge_add_test(unit_tests "unit;device;sanitize" unit_tests)
 
+add_subdirectory(drive)
+
 clgauge_add_pytest(scripts scripts scripts)
 
 set(labels_of_test_command_line cli sanitize)
+set(labels_of_test_drive_cases device sanitize)
+set(labels_of_test_drive_interface device cli sanitize)
+set(labels_of_test_drive_kernels faults oclgrind)
 set(labels_of_test_faults_clocks faults)
 set(labels_of_test_faults_endings faults sanitize)
 set(labels_of_test_faults_limits faults)

@@ -1,0 +1,111 @@
+// The simulator and the choice of launches, without a device.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "support/drive/plan/planner.h"
+#include "support/drive/sim/compiler.h"
+#include "support/drive/sim/machine.h"
+#include "support/system/units.h"
+
+namespace clgauge::drive {
+namespace {
+
+// A kernel `k(global int* a, int n)` with the given body.
+class Simulated {
+ public:
+  explicit Simulated(const std::string& body)
+      : compiler_("", "kernel void k(global int* a, int n) {\nint i = get_global_id(0);\n" + body + "}") {
+    model_.signature = {.name = "k",
+                        .parameters = {ParseParameter("a", "int*", AddressSpace::kGlobal, false),
+                                       ParseParameter("n", "int", AddressSpace::kPrivate, false)},
+                        .max_group_size = 256};
+    AdoptCode(model_, compiler_.CompileKernel("k"));
+  }
+
+  LaunchProblem Problem(Launch given = {}) const {
+    return {model_, {256, {256, 256, 64}, kGiB, 64 * kKiB, 32 * kKiB, kGiB}, std::move(given)};
+  }
+
+  sim::Trace Trace() const {
+    const Launch launch = PlanAsCldrive(Problem());
+    return sim::Simulate(*model_.code, launch, MakeArguments(model_.signature, launch, {}, 1),
+                         sim::Scope::kEverything, 1'000'000);
+  }
+
+ private:
+  sim::Compiler compiler_;
+  KernelModel model_;
+};
+
+TEST(Simulator, NamesAnOverrun) {
+  EXPECT_EQ(Simulated("a[i] = a[n - 1];").Trace().overrun, "");
+  EXPECT_EQ(Simulated("a[i] = a[n];").Trace().overrun, "line 3 reads element 1024 of a, whose length is 1024");
+  EXPECT_EQ(Simulated("int t[4][4]; t[0][i] = 1;").Trace().overrun, "line 3 uses index 4 in t, where the length is 4");
+  EXPECT_EQ(Simulated("int t[4]; int* end = &t[4]; a[i] = end[-1];").Trace().overrun, "");
+  EXPECT_NE(Simulated("int t[4]; int* end = &t[4]; a[i] = *end;").Trace().overrun, "");
+}
+
+TEST(Simulator, SeesHazards) {
+  EXPECT_GT(Simulated("a[i / 2] = i;").Trace().races, 0);
+  EXPECT_EQ(Simulated("atomic_add(a, i);").Trace().races, 0);
+  EXPECT_GT(Simulated("local int t[128]; a[i] = t[0];").Trace().uninitialized_reads, 0);
+  EXPECT_TRUE(Simulated("if (i % 2) barrier(0);").Trace().diverged);
+  EXPECT_FALSE(Simulated("if (n % 2 == 0) barrier(0);").Trace().diverged);
+  EXPECT_TRUE(Simulated("a[i] = 1 / i;").Trace().divided_by_zero);
+  EXPECT_TRUE(Simulated("while (n) continue;").Trace().too_long);
+  EXPECT_EQ(Simulated("for (int k = n; k < n; ++k) a[i] = 1;").Trace().loops_entered, 0);
+}
+
+TEST(Simulator, SurvivesAnyText) {
+  const std::vector<std::string> pieces = {
+      "a", "n", "i", "1", "1.5f", "[", "]", "(", ")", "{", "}", ";", ",", "=", "*", "&", "?", ":", ".", "x",
+      "if", "for", "int", "float4", "struct", "sizeof", "return", "case", "min", "\n#define x", "\n#if", "\n"};
+  EXPECT_TRUE(rc::check([&] {
+    std::string body;
+    for (int count = *rc::gen::inRange(0, 12); count > 0; --count) body += *rc::gen::elementOf(pieces) + " ";
+    try {
+      RC_ASSERT(Simulated("a[i] = " + body + ";").Trace().items > 0U);
+    } catch (const sim::Unsupported& refusal) {
+      RC_SUCCEED(refusal.what());
+    }
+  }));
+}
+
+TEST(Planner, LaunchesEveryDimensionThatIsUsed) {
+  const Simulated kernel("a[(get_group_id(2) * n + get_global_id(1)) * n + i] = 1;");
+  const Launch launch = PlanAutomatically(kernel.Problem()).launch;
+  ASSERT_EQ(launch.global.size(), 3);
+  EXPECT_GT(*std::min_element(launch.global.begin(), launch.global.end()), 1);
+  EXPECT_EQ(FindOverrun(kernel.Problem(), launch, {}), "");
+}
+
+TEST(Planner, KeepsWhatTheFlagsSay) {
+  const Simulated kernel("if (i < n) a[3 * i] = 1;");
+  const Launch by_scalar = PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("n=5000")}})).launch;
+  EXPECT_EQ(FormatFlags(by_scalar), "--gsize=5120 --lsize=128 --arg a=len:15008,fill:2..15 --arg n=5000");
+  const Launch huge = PlanAutomatically(kernel.Problem({.global = {1 << 24}})).launch;
+  EXPECT_EQ(huge.Spec("a").length, Sizes{3 << 24});
+  const Launch odd = PlanAutomatically(kernel.Problem({.global = {1001}})).launch;
+  EXPECT_EQ(odd.local, Sizes{143});
+  const Launch tight = PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("a=len:1000")}})).launch;
+  EXPECT_EQ(tight.Spec("a").length, Sizes{1000});
+  EXPECT_EQ(FindOverrun(kernel.Problem(), tight, {}), "");
+}
+
+TEST(Planner, FindsAnOverrunThatTheSampleMisses) {
+  const Simulated kernel("int t[8] = {0}; a[i] = t[i == 777 ? n : 0] + (i < n);");
+  const Plan plan = PlanAutomatically(kernel.Problem());
+  EXPECT_EQ(plan.overrun, "");
+  EXPECT_EQ(FindOverrun(kernel.Problem(), plan.launch, {}), "");
+}
+
+TEST(Planner, SweepsOnlyShapesThatFit) {
+  const Simulated kernel("local int t[64]; t[get_local_id(0)] = i; a[i] = t[get_local_id(0)];");
+  const Launch launch = PlanAutomatically(kernel.Problem()).launch;
+  std::vector<Sizes> shapes = {launch.local};
+  for (const Launch& other : PlanOtherShapes(kernel.Problem(), launch)) shapes.push_back(other.local);
+  EXPECT_EQ(shapes, (std::vector<Sizes>{{64}, {16}, {32}}));
+}
+
+}  // namespace
+}  // namespace clgauge::drive
