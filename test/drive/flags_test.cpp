@@ -15,7 +15,8 @@ Sizes AnySizes() {
 
 Number AnyNumber() {
   const double real = *rc::gen::suchThat<double>([](double x) { return std::isfinite(x); });
-  return *rc::gen::element<Number>(real, *rc::gen::arbitrary<int64_t>(), *rc::gen::arbitrary<uint64_t>());
+  return *rc::gen::element<Number>(real, *rc::gen::arbitrary<int64_t>(),
+                                   *rc::gen::arbitrary<uint64_t>());
 }
 
 Fill AnyFill() {
@@ -47,7 +48,8 @@ TEST(LaunchFlags, WhatIsPrintedParsesToTheSame) {
 
 TEST(LaunchFlags, AnyTextIsRefusedOrHasOneMeaning) {
   EXPECT_TRUE(rc::check([] {
-    const std::string text = "a=" + AnyJumbleOf({"len:", "fill:", ",", "1", "0", "x", "..", "-", "e9", "step:", ":", "nan"});
+    const std::string text = "a=" + AnyJumbleOf({"len:", "fill:", ",", "1", "0", "x", "..", "-",
+                                                 "e9", "step:", ":", "nan"});
     ArgSpec spec;
     try {
       spec = ParseArgSpec(text);
@@ -59,14 +61,16 @@ TEST(LaunchFlags, AnyTextIsRefusedOrHasOneMeaning) {
 }
 
 TEST(LaunchFlags, Examples) {
-  EXPECT_EQ(ParseArgSpec("A=len:262144,fill:index"), (ArgSpec{"A", {}, {262144}, Fill{Fill::kStep, 1}}));
+  EXPECT_EQ(ParseArgSpec("A=len:262144,fill:index"),
+            (ArgSpec{"A", {}, {262144}, Fill{Fill::kStep, 1}}));
   EXPECT_EQ(ParseFill("-1.5..2"), (Fill{Fill::kRange, -1.5, 2}));
   EXPECT_EQ(ParseArgSpec("A=fill:file:a,b.bin,len:4").fill->path, "a,b.bin");
   EXPECT_EQ(ParseSizes("0x100"), Sizes{256});
   for (const char* bad : {"", "0", "-4", "4x", "4x0", "1x1x1x1", "1.5", "99999999999999999999"}) {
     EXPECT_THROW(ParseSizes(bad), UsageError) << bad;
   }
-  for (const char* bad : {"n", "=1", "n=", "n=inf", "A=len:", "A=size:4", "A=fill:3..1", "A=fill:file:"}) {
+  for (const char* bad :
+       {"n", "=1", "n=", "n=inf", "A=len:", "A=size:4", "A=fill:3..1", "A=fill:file:"}) {
     EXPECT_THROW(ParseArgSpec(bad), UsageError) << bad;
   }
   EXPECT_EQ(ShellQuoted("it's $x"), "'it'\\''s $x'");
@@ -98,15 +102,17 @@ TEST(Gflags, Switches) {
   EXPECT_TRUE(ParseDriveOptions({"--clinfo=Y"}).list_devices);
   EXPECT_FALSE(ParseDriveOptions({"--srcs=a", "--clinfo", "--noclinfo"}).list_devices);
   EXPECT_TRUE(ParseDriveOptions({"--clinfo", "--later", "--undefok=later"}).list_devices);
-  for (const char* bad : {"--no-clinfo", "--clinfo=maybe", "--gs=4", "--nogsize", "--gsize", "--num_runs=3x",
-                          "--gsize=2147483648", "--output_format=xml", "--fromenv=unset"}) {
+  for (const char* bad :
+       {"--no-clinfo", "--clinfo=maybe", "--gs=4", "--nogsize", "--gsize", "--num_runs=3x",
+        "--gsize=2147483648", "--output_format=xml", "--fromenv=unset"}) {
     EXPECT_THROW(ParseDriveOptions({"--srcs=a", bad}), UsageError) << bad;
   }
 }
 
 TEST(Signatures, ANumberIsKnownHoweverTheDriverSpellsIt) {
   EXPECT_TRUE(rc::check([] {
-    const NumericType type{static_cast<Scalar>(*rc::gen::inRange(1, 12)), *rc::gen::element(1, 2, 3, 4, 8, 16)};
+    const NumericType type{static_cast<Scalar>(*rc::gen::inRange(1, 12)),
+                           *rc::gen::element(1, 2, 3, 4, 8, 16)};
     std::string name(NameOf(type.scalar));
     if (name[0] == 'u' && *rc::gen::arbitrary<bool>()) name.replace(0, 1, "unsigned ");
     if (type.lanes > 1) name += std::to_string(type.lanes);
@@ -122,19 +128,25 @@ TEST(Signatures, ANumberIsKnownHoweverTheDriverSpellsIt) {
 
 TEST(Signatures, AnyNameIsSizedOrLookedUpOrRefused) {
   EXPECT_TRUE(rc::check([] {
-    const std::string name = AnyJumbleOf({"float", "4", "5", "*", " ", "struct", "unsigned ", "image2d_t", "_t", "const"});
+    const std::string name = AnyJumbleOf(
+        {"float", "4", "5", "*", " ", "struct", "unsigned ", "image2d_t", "_t", "const"});
     const auto space = static_cast<AddressSpace>(*rc::gen::inRange(0, 4));
     const Parameter parameter = ParseParameter("p", name, space, true);
     RC_ASSERT((parameter.element.size > 0) + !parameter.unresolved.empty() +
-                  (parameter.kind == Parameter::kUnsupported) == 1);
+                  (parameter.kind == Parameter::kUnsupported) ==
+              1);
   }));
 }
 
 TEST(DeviceNames, FollowCldrive) {
-  EXPECT_EQ((DeviceStrings{CL_DEVICE_TYPE_GPU, "NVIDIA CUDA", "NVIDIA H100", "580.1", "OpenCL 3.0 CUDA 13"}.Name()),
+  EXPECT_EQ((DeviceStrings{CL_DEVICE_TYPE_GPU, "NVIDIA CUDA", "NVIDIA H100", "580.1",
+                           "OpenCL 3.0 CUDA 13"}
+                 .Name()),
             "GPU|NVIDIA|NVIDIA_H100|580.1|3.0");
-  EXPECT_EQ((DeviceStrings{3, "Intel(R) OpenCL", " Intel(R)  Xeon(R) Core(TM)", "1 _2", "OpenCL 2.1 "}.Name()),
-            "CPU|Intel|_Intel_Xeon_Core(TM)|1_2|2.1");
+  EXPECT_EQ(
+      (DeviceStrings{3, "Intel(R) OpenCL", " Intel(R)  Xeon(R) Core(TM)", "1 _2", "OpenCL 2.1 "}
+           .Name()),
+      "CPU|Intel|_Intel_Xeon_Core(TM)|1_2|2.1");
   EXPECT_EQ(DeviceStrings{15}.TypeName(), "Emulator");
   EXPECT_EQ(DeviceStrings{5}.TypeName(), "Unknown");
   const Environment comma{{}, {CL_DEVICE_TYPE_GPU, "P", "A,B", "1", "OpenCL 1.2"}};

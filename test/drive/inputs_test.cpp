@@ -13,7 +13,9 @@
 namespace clgauge::drive {
 namespace {
 
-Parameter BufferOf(const char* type) { return ParseParameter("a", type, AddressSpace::kGlobal, false); }
+Parameter BufferOf(const char* type) {
+  return ParseParameter("a", type, AddressSpace::kGlobal, false);
+}
 
 template <typename T>
 std::vector<T> Generated(const Parameter& parameter, const std::string& flag, uint64_t seed = 1) {
@@ -25,11 +27,15 @@ std::vector<T> Generated(const Parameter& parameter, const std::string& flag, ui
 
 TEST(Inputs, TheSimulatorSeesWhatTheDeviceGets) {
   EXPECT_TRUE(rc::check([] {
-    Parameter parameter = BufferOf(*rc::gen::element("char3*", "short*", "half*", "double2*", "S*"));
+    Parameter parameter =
+        BufferOf(*rc::gen::element("char3*", "short*", "half*", "double2*", "S*"));
     if (parameter.element.size == 0) {
-      parameter.element = {15, {{"c", 0, Scalar::kChar}, {"l", 1, Scalar::kLong}, {"f", 11, Scalar::kFloat}}, true};
+      parameter.element = {
+          15, {{"c", 0, Scalar::kChar}, {"l", 1, Scalar::kLong}, {"f", 11, Scalar::kFloat}}, true};
     }
-    const ArgSpec spec{"a", {}, {*rc::gen::inRange<uint64_t>(1, 40)},
+    const ArgSpec spec{"a",
+                       {},
+                       {*rc::gen::inRange<uint64_t>(1, 40)},
                        ParseFill(*rc::gen::element("random", "index", "-3..900", "7"))};
     const Argument argument(parameter, {.args = {spec}}, {}, *rc::gen::arbitrary<uint64_t>());
     Bytes whole = argument.Generate();
@@ -43,8 +49,10 @@ TEST(Inputs, TheSimulatorSeesWhatTheDeviceGets) {
 
 TEST(Inputs, Fills) {
   EXPECT_EQ(Generated<int>(BufferOf("int*"), "a=len:3,fill:step:4"), (std::vector{0, 4, 8}));
-  EXPECT_EQ(Generated<float>(BufferOf("float3*"), "a=len:1,fill:ones"), (std::vector<float>{1, 1, 1, 0}));
-  EXPECT_EQ(Generated<uint16_t>(BufferOf("half*"), "a=len:1,fill:-1.5"), std::vector<uint16_t>{0xbe00});
+  EXPECT_EQ(Generated<float>(BufferOf("float3*"), "a=len:1,fill:ones"),
+            (std::vector<float>{1, 1, 1, 0}));
+  EXPECT_EQ(Generated<uint16_t>(BufferOf("half*"), "a=len:1,fill:-1.5"),
+            std::vector<uint16_t>{0xbe00});
   const auto range = Generated<int>(BufferOf("int*"), "a=len:200,fill:-1..2");
   EXPECT_EQ(std::set(range.begin(), range.end()), (std::set{-1, 0, 1, 2}));
 }

@@ -14,7 +14,8 @@ namespace {
 class Simulated {
  public:
   explicit Simulated(const std::string& body)
-      : compiler_("", "kernel void k(global int* a, int n) {\nint i = get_global_id(0);\n" + body + "}") {
+      : compiler_(
+            "", "kernel void k(global int* a, int n) {\nint i = get_global_id(0);\n" + body + "}") {
     model_.signature = {.name = "k",
                         .parameters = {ParseParameter("a", "int*", AddressSpace::kGlobal, false),
                                        ParseParameter("n", "int", AddressSpace::kPrivate, false)},
@@ -39,8 +40,10 @@ class Simulated {
 
 TEST(Simulator, NamesAnOverrun) {
   EXPECT_EQ(Simulated("a[i] = a[n - 1];").Trace().overrun, "");
-  EXPECT_EQ(Simulated("a[i] = a[n];").Trace().overrun, "line 3 reads element 1024 of a, whose length is 1024");
-  EXPECT_EQ(Simulated("int t[4][4]; t[0][i] = 1;").Trace().overrun, "line 3 uses index 4 in t, where the length is 4");
+  EXPECT_EQ(Simulated("a[i] = a[n];").Trace().overrun,
+            "line 3 reads element 1024 of a, whose length is 1024");
+  EXPECT_EQ(Simulated("int t[4][4]; t[0][i] = 1;").Trace().overrun,
+            "line 3 uses index 4 in t, where the length is 4");
   EXPECT_EQ(Simulated("int t[4]; int* end = &t[4]; a[i] = end[-1];").Trace().overrun, "");
   EXPECT_NE(Simulated("int t[4]; int* end = &t[4]; a[i] = *end;").Trace().overrun, "");
 }
@@ -58,11 +61,14 @@ TEST(Simulator, SeesHazards) {
 
 TEST(Simulator, SurvivesAnyText) {
   const std::vector<std::string> pieces = {
-      "a", "n", "i", "1", "1.5f", "[", "]", "(", ")", "{", "}", ";", ",", "=", "*", "&", "?", ":", ".", "x",
-      "if", "for", "int", "float4", "struct", "sizeof", "return", "case", "min", "\n#define x", "\n#if", "\n"};
+      "a",      "n",      "i",      "1",    "1.5f", "[",           "]",     "(",
+      ")",      "{",      "}",      ";",    ",",    "=",           "*",     "&",
+      "?",      ":",      ".",      "x",    "if",   "for",         "int",   "float4",
+      "struct", "sizeof", "return", "case", "min",  "\n#define x", "\n#if", "\n"};
   EXPECT_TRUE(rc::check([&] {
     std::string body;
-    for (int count = *rc::gen::inRange(0, 12); count > 0; --count) body += *rc::gen::elementOf(pieces) + " ";
+    for (int count = *rc::gen::inRange(0, 12); count > 0; --count)
+      body += *rc::gen::elementOf(pieces) + " ";
     try {
       RC_ASSERT(Simulated("a[i] = " + body + ";").Trace().items > 0U);
     } catch (const sim::Unsupported& refusal) {
@@ -81,13 +87,16 @@ TEST(Planner, LaunchesEveryDimensionThatIsUsed) {
 
 TEST(Planner, KeepsWhatTheFlagsSay) {
   const Simulated kernel("if (i < n) a[3 * i] = 1;");
-  const Launch by_scalar = PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("n=5000")}})).launch;
-  EXPECT_EQ(FormatFlags(by_scalar), "--gsize=5120 --lsize=128 --arg a=len:15008,fill:2..15 --arg n=5000");
+  const Launch by_scalar =
+      PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("n=5000")}})).launch;
+  EXPECT_EQ(FormatFlags(by_scalar),
+            "--gsize=5120 --lsize=128 --arg a=len:15008,fill:2..15 --arg n=5000");
   const Launch huge = PlanAutomatically(kernel.Problem({.global = {1 << 24}})).launch;
   EXPECT_EQ(huge.Spec("a").length, Sizes{3 << 24});
   const Launch odd = PlanAutomatically(kernel.Problem({.global = {1001}})).launch;
   EXPECT_EQ(odd.local, Sizes{143});
-  const Launch tight = PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("a=len:1000")}})).launch;
+  const Launch tight =
+      PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("a=len:1000")}})).launch;
   EXPECT_EQ(tight.Spec("a").length, Sizes{1000});
   EXPECT_EQ(FindOverrun(kernel.Problem(), tight, {}), "");
 }
@@ -103,7 +112,8 @@ TEST(Planner, SweepsOnlyShapesThatFit) {
   const Simulated kernel("local int t[64]; t[get_local_id(0)] = i; a[i] = t[get_local_id(0)];");
   const Launch launch = PlanAutomatically(kernel.Problem()).launch;
   std::vector<Sizes> shapes = {launch.local};
-  for (const Launch& other : PlanOtherShapes(kernel.Problem(), launch)) shapes.push_back(other.local);
+  for (const Launch& other : PlanOtherShapes(kernel.Problem(), launch))
+    shapes.push_back(other.local);
   EXPECT_EQ(shapes, (std::vector<Sizes>{{64}, {16}, {32}}));
 }
 

@@ -71,6 +71,8 @@ Plan PlanFrom(const LaunchProblem& problem, const LaunchSpace& space, const Atte
   });
   if (!trace.faults.empty()) {
     plan.caveat = "no launch was found that keeps every access valid";
+  } else if (!trace.changed_output) {
+    plan.caveat = "no launch was found in which the kernel changes a buffer";
   } else if (!attempt.complete) {
     plan.caveat =
         "the launch is large, so its bounds were checked for its corners and a sample only";

@@ -23,7 +23,7 @@ constexpr uint64_t kMaxOpenBytes = 256 * kMiB;
 constexpr uint64_t kPortableLocalBytes = 32 * kKiB;
 constexpr uint64_t kPortableConstantBytes = 64 * kKiB;
 
-constexpr size_t kMaxStarts = 16;
+constexpr size_t kMaxStarts = 20;
 // The choices that every space has, in their order. The group counts follow.
 enum : size_t { kShapeChoice, kScaleChoice, kImageChoice, kFirstGroupsChoice };
 
@@ -85,6 +85,9 @@ double SmallValueCost(Role role, Number value) {
   if (role <= Role::kPosition) return value < 2 ? 6 : 0;
   return value < 2 ? 60 : value < 16 ? 24 / static_cast<double>(value) : 0;
 }
+
+// Positions in the list of integer fills below.
+enum : size_t { kRowStartsFill = 2, kMarksFill = 5, kZerosFill = 11 };
 
 Fill FillOption(bool integers, size_t option, const Launch& launch) {
   const Number last = launch.global[0] - 1;
@@ -218,18 +221,27 @@ void LaunchSpace::AddFill(const Parameter& parameter, const sim::ParameterUse& u
 
 std::vector<Candidate> LaunchSpace::Starts() const {
   std::vector<Candidate> starts;
-  const auto add = [&](auto&& integer_option) {
+  const auto add = [&](auto&& integer_option, size_t integer_fill = 0) {
     Candidate candidate;
     for (const Choice& choice : choices_) {
-      candidate.push_back(choice.kind == Choice::kInteger ? integer_option(choice) : 0);
+      const bool fills = choice.kind == Choice::kFill && choice.scalar == Scalar::kInt &&
+                         integer_fill < choice.costs.size();
+      candidate.push_back(choice.kind == Choice::kInteger ? integer_option(choice)
+                          : fills                         ? integer_fill
+                                                          : 0);
     }
     if (std::find(starts.begin(), starts.end(), candidate) == starts.end())
       starts.push_back(candidate);
   };
   add([](const Choice& c) { return c.preferred; });
-  add([](const Choice& c) -> size_t { return c.role >= Role::kStride ? kSide : kTwo; });
+  const auto small_counts = [](const Choice& c) -> size_t {
+    return c.role >= Role::kStride ? kSide : kTwo;
+  };
+  add(small_counts);
   add([](const Choice& c) -> size_t { return c.role == Role::kExtent ? kSide : kFour; });
   for (const size_t option : {kSide, kSixteen, kTwo}) add([=](const Choice&) { return option; });
+  // Buffers of marks, levels and row starts only work together.
+  for (const size_t fill : {kMarksFill, kRowStartsFill, kZerosFill}) add(small_counts, fill);
   // A step number or an offset can look like a size: try each one small beside the rest.
   for (const Choice& small : choices_) {
     if (small.kind != Choice::kInteger || starts.size() == kMaxStarts) continue;

@@ -53,6 +53,8 @@ void Builder::DropLastIndexCheck(size_t since) {
 }
 
 Code Builder::Finish(size_t parameter_count) {
+  // Finished work-items rest at the second, where none that waits at a barrier can be.
+  Emit(Op::kStop);
   Emit(Op::kStop);
   for (Instruction& in : code_.instructions) {
     if (in.op < Op::kJump || in.op > Op::kJumpUnlessZero) continue;

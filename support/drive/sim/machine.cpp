@@ -90,7 +90,7 @@ class Machine {
       const Point last = {groups_[0] - 1, groups_[1] - 1, groups_[2] - 1};
       for (const Point& group : std::set<Point>{{}, last}) RunGroup(group);
       const Point second = NthPoint(1, groups_);
-      if (second != Point{} && second != last && HasStepsToSpare()) RunGroup(second);
+      if (second != Point{} && second != last && trace_.steps < step_limit_ / 2) RunGroup(second);
       return;
     }
     memory_.StartGroup();
@@ -183,7 +183,7 @@ class Machine {
       } else if (in->op <= Op::kLoopTrip) {
         loops_[in->immediate].Count(in->op);
       } else {
-        item.next = in - first + (in->op == Op::kBarrier ? 1 : 0);
+        item.next = in->op == Op::kBarrier ? in - first + 1 : code_.instructions.size() - 1;
         return !MustStop() && in->op == Op::kBarrier;
       }
     }
