@@ -8,6 +8,9 @@ add_library(clgauge_families OBJECT
   peak.cpp
   fma_sweep.cpp
   tensor.cpp
+  transfer.cpp
+  compile.cpp
+  global_write.cpp
   bandwidth_global.cpp
   bandwidth_reread.cpp
   bandwidth_atomic.cpp
@@ -17,7 +20,14 @@ add_library(clgauge_families OBJECT
   $<$<BOOL:${CLBLAST_LIBRARY}>:matmul_clblast.cpp>
   conv.cpp
 )
-target_sources(clgauge_families PRIVATE shared/chains.cpp shared/matrices.cpp shared/recurrence.cpp)
+target_sources(clgauge_families PRIVATE
+  shared/array_values.cpp
+  shared/chains.cpp
+  shared/matrices.cpp
+  shared/payload.cpp
+  shared/recurrence.cpp
+  shared/specimens.cpp
+)
 target_link_libraries(clgauge_families PUBLIC clgauge_measure)
 
 if(CLBLAST_LIBRARY)

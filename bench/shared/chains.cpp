@@ -152,6 +152,16 @@ ProgramSpec ChainsProgram(const Device& device, const Chains& chains) {
           chains.preamble};
 }
 
+std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recurrence,
+                                   uint64_t trips) {
+  return ExpectedWords(chains, recurrence, {{trips, 1}});
+}
+
+Recurrence RandomStarts(Session& session, const Chains& chains) {
+  return RandomRecurrence(session, chains.step, kChainPeriod + chains.count * chains.width,
+                          IsHalf(chains) ? 1 : 3);
+}
+
 Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale) {
   const ProgramSpec program = ChainsProgram(session.device(), chains);
   const size_t group_size = ChainGroupSize(session, session.Kernel(program, "chains"));
@@ -160,8 +170,7 @@ Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale) 
                                   {size.trips % size.chunk, 1}};
   std::erase_if(schedule, [](const Chunks& chunks) { return chunks.trips * chunks.times == 0; });
 
-  const Recurrence recurrence = RandomRecurrence(
-      session, chains.step, kChainPeriod + chains.count * chains.width, IsHalf(chains) ? 1 : 3);
+  const Recurrence recurrence = RandomStarts(session, chains);
   const Buffer x = Upload(session, recurrence.x);
   const Buffer y = Upload(session, recurrence.y);
   const uint64_t items = size.groups * group_size;

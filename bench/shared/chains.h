@@ -29,6 +29,11 @@ struct Chains {
 
 ProgramSpec ChainsProgram(const Device& device, const Chains& chains);
 
+// What one launch leaves in a poisoned output, for each work-item until the inputs repeat.
+std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recurrence,
+                                   uint64_t trips);
+Recurrence RandomStarts(Session& session, const Chains& chains);
+
 // A larger scale gives more trips, and then more work-items, unless the settings fix them.
 Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale);
 

@@ -2,6 +2,7 @@ add_library(clgauge_measure STATIC
   catalogue.cpp
   clocks.cpp
   fixture.cpp
+  host_timed.cpp
   kernel_workload.cpp
   output.cpp
   pass.cpp

@@ -1,9 +1,12 @@
 add_library(clgauge_opencl STATIC
+  async_build.cpp
   buffer.cpp
   context.cpp
   device.cpp
+  driver_cache.cpp
   errors.cpp
   features.cpp
+  host_visible.cpp
   image.cpp
   memory_budget.cpp
   programs.cpp

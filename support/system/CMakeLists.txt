@@ -2,6 +2,7 @@ add_library(clgauge_system STATIC
   file.cpp
   guarded_pages.cpp
   memory.cpp
+  parallel.cpp
   process.cpp
   signals.cpp
   worker_process.cpp

@@ -1,0 +1,148 @@
+// How fast the driver turns source or a saved binary into a kernel that has run.
+#include <mutex>
+#include <optional>
+
+#include "bench/shared/specimens.h"
+#include "support/measure/catalogue.h"
+#include "support/measure/host_timed.h"
+#include "support/opencl/async_build.h"
+#include "support/opencl/driver_cache.h"
+#include "support/system/parallel.h"
+
+namespace clgauge {
+namespace {
+
+enum class Origin { kColdSource, kCachedSource, kBinary };
+enum class Schedule { kSerial, kThreaded, kAsync };
+
+class Compile : public DeviceFixture {
+ public:
+  Compile(Session& session, Origin origin, Schedule schedule)
+      : DeviceFixture(session), origin_(origin), schedule_(schedule) {
+    for (const Specimen& specimen : MakeSpecimens(session)) {
+      // A driver may generate code in the queue, where one thread's would hold up the others'.
+      jobs_.push_back({specimen, threaded() ? session.NewQueue() : session.queue()});
+    }
+  }
+
+  Workload Prepare(const Trial& /*trial*/) override {
+    if (origin_ != Origin::kColdSource) BuildBeforehand();
+    for (const Job& job : jobs_) job.specimen.output->Poison();
+    Workload workload =
+        StagedWorkload({.unit = Unit::kKernel, .per_sample = jobs_.size()},
+                       {{"build_ns", [this] { BuildAll(); }},
+                        {"create_ns", [this] { ForEachJob(&Compile::CreateKernel); }},
+                        {"first_launch_ns", [this] { ForEachJob(&Compile::LaunchKernel); }}});
+    workload.reset = [this] { Forget(); };
+    workload.check = [this](Check) {
+      for (const Job& job : jobs_) {
+        if (job.async) job.async->ExpectCallback();
+        job.specimen.output->Inspect(Check::kFull);
+      }
+    };
+    workload.needs_warm_up = origin_ == Origin::kBinary;
+    return workload;
+  }
+
+ private:
+  struct Job {
+    Specimen specimen;
+    cl::CommandQueue queue;
+    std::vector<unsigned char> binary;
+    // What one sample makes.
+    cl::Program program;
+    std::optional<AsyncBuild> async;
+    cl::Kernel kernel;
+  };
+
+  bool threaded() const { return schedule_ == Schedule::kThreaded; }
+
+  void ForEachJob(void (Compile::*step)(Job&)) {
+    const size_t threads = threaded() ? std::max<size_t>(2, UsableProcessors()) : 1;
+    ForEachIndex(jobs_.size(), threads, [&](size_t index) {
+      (this->*step)(jobs_[index]);
+      const std::lock_guard lock(progress_mutex_);
+      session().Progress();
+    });
+  }
+
+  // Fills the driver's cache, or saves the binaries.
+  void BuildBeforehand() {
+    for (const auto step :
+         {&Compile::BuildProgram, &Compile::CreateKernel, &Compile::LaunchKernel}) {
+      ForEachJob(step);
+    }
+    if (origin_ == Origin::kBinary) ForEachJob(&Compile::SaveBinary);
+  }
+
+  void SaveBinary(Job& job) {
+    job.binary = job.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    if (job.binary.empty()) throw Skip(SkipKind::kUnsupported, "the driver gives no binaries");
+  }
+
+  void Forget() {
+    for (Job& job : jobs_) job = {job.specimen, job.queue, std::move(job.binary)};
+    if (origin_ == Origin::kColdSource) salt_.emplace();
+  }
+
+  std::string KernelName(const Job& job) const {
+    return salt_ ? job.specimen.kernel + "_" + salt_->word() : job.specimen.kernel;
+  }
+
+  void BuildAll() {
+    ForEachJob(&Compile::BuildProgram);
+    if (schedule_ == Schedule::kAsync) ForEachJob(&Compile::AwaitBuild);
+  }
+
+  void BuildProgram(Job& job) {
+    ProgramSpec spec = job.specimen.program;
+    if (salt_)
+      spec.preamble += fmt::format("\n#define {} {}", job.specimen.kernel, KernelName(job));
+    job.program = job.binary.empty() ? cl::Program(session().handle(), SourceOf(spec))
+                                     : cl::Program(session().handle(), {device().handle},
+                                                   cl::Program::Binaries{job.binary});
+    const std::string options = OptionsOf(spec, device());
+    if (schedule_ == Schedule::kAsync) {
+      job.async.emplace(job.program, device(), options, spec.file.name);
+    } else {
+      Build(job.program, device(), options, spec.file.name);
+    }
+  }
+
+  void AwaitBuild(Job& job) {
+    if (job.async) job.async->Wait();
+  }
+
+  void CreateKernel(Job& job) { job.kernel = cl::Kernel(job.program, KernelName(job).c_str()); }
+
+  void LaunchKernel(Job& job) {
+    job.specimen.bind(job.kernel);
+    Events events(1);
+    job.queue.enqueueNDRangeKernel(job.kernel, cl::NullRange, job.specimen.items,
+                                   session().GroupSize(job.kernel, job.specimen.items), nullptr,
+                                   events.data());
+    Await(events);
+  }
+
+  Origin origin_;
+  Schedule schedule_;
+  std::mutex progress_mutex_;
+  std::optional<BuildSalt> salt_;  // Outlives the programs.
+  std::vector<Job> jobs_;
+};
+
+const Family kCompile([](Catalogue& catalogue) {
+  const auto add = [&](const std::string& name, Origin origin, Schedule schedule) -> Case& {
+    return catalogue.Add<Compile>("compile/" + name, origin, schedule)
+        .Reporting({"build_ns", "create_ns", "first_launch_ns"});
+  };
+  add("source/serial", Origin::kColdSource, Schedule::kSerial).InOverview();
+  add("source/threaded", Origin::kColdSource, Schedule::kThreaded);
+  add("source/async", Origin::kColdSource, Schedule::kAsync);
+  add("source/cached", Origin::kCachedSource, Schedule::kSerial).InOverview();
+  add("binary/serial", Origin::kBinary, Schedule::kSerial);
+  add("binary/threaded", Origin::kBinary, Schedule::kThreaded);
+});
+
+}  // namespace
+}  // namespace clgauge

@@ -1,0 +1,167 @@
+#include "bench/shared/payload.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "kernels/transfer.cl.h"
+#include "support/measure/kernel_workload.h"
+#include "support/system/parallel.h"
+
+namespace clgauge {
+namespace {
+
+constexpr uint64_t kPatternWords = 65537;
+constexpr uint64_t kPatternBytes = kPatternWords * sizeof(uint32_t);
+constexpr uint64_t kRunWords = 16384;
+constexpr uint64_t kBytesPerThreadJob = 64 * kMiB;
+
+// No byte is 0, as fresh memory is, or equal to the byte a page before it.
+std::vector<uint8_t> RandomPattern(uint64_t seed) {
+  static uint64_t patterns_made = 0;  // Memory may be recycled from an earlier case too.
+  std::mt19937_64 random(seed + patterns_made++);
+  std::vector<uint8_t> pattern(2 * kPatternBytes);
+  for (size_t i = 0; i < kPatternBytes; ++i) {
+    const unsigned earlier = i < Payload::kPage ? 0 : pattern[i - Payload::kPage];
+    pattern[i] = pattern[i + kPatternBytes] = 1 + (earlier + random() % 254) % 255;
+  }
+  return pattern;
+}
+
+// Covers `bytes` with pieces no longer than the pattern. Gigabytes are shared between threads.
+void ForEachPiece(uint64_t bytes, const std::function<void(uint64_t offset, size_t length)>& use) {
+  ForEachIndex(DivideUp(bytes, kBytesPerThreadJob), UsableProcessors(), [&](size_t job) {
+    const uint64_t end = std::min(bytes, (job + 1) * kBytesPerThreadJob);
+    for (uint64_t offset = job * kBytesPerThreadJob; offset < end; offset += kPatternBytes) {
+      use(offset, std::min(kPatternBytes, end - offset));
+    }
+  });
+}
+
+// The data and its phase are bound at each launch.
+template <typename... Rest>
+Pass PassOverData(Session& session, const cl::Kernel& kernel, uint64_t bytes, const Rest&... rest) {
+  const uint64_t words = bytes / sizeof(uint32_t);
+  return Pass(kernel, DivideUp(bytes, kRunWords * sizeof(uint32_t)),
+              session.GroupSize(kernel, session.device().IsCpu() ? 1 : 256), cl::Buffer(),
+              cl_uint{0}, KernelCount(words), KernelCount(bytes % sizeof(uint32_t)), rest...);
+}
+
+}  // namespace
+
+ProgramSpec TransferProgram() {
+  return {kernels::transfer,
+          {{"PERIOD", kPatternWords}, {"RUN", kRunWords}, {"TALLIES", kTallies}}};
+}
+
+Payload::Payload(Session& session, uint64_t bytes)
+    : session_(session),
+      bytes_(bytes),
+      pattern_(RandomPattern(session.settings().seed)),
+      device_pattern_(Upload(session, pattern_, kPatternBytes + kRunWords * sizeof(uint32_t))),
+      tallies_(Upload(session, std::vector<uint32_t>(kTallies))),
+      fill_(session.Kernel(TransferProgram(), "fill")),
+      match_(session.Kernel(TransferProgram(), "match")),
+      touch_(session.Kernel(TransferProgram(), "touch")),
+      fill_pass_(PassOverData(session, fill_, bytes, device_pattern_)),
+      match_pass_(PassOverData(session, match_, bytes, device_pattern_, tallies_)) {
+  touch_.setArg(1, tallies_.handle);
+}
+
+void Payload::FillHost(const HostBuffer& memory, uint64_t shift) const {
+  ForEachPiece(memory.bytes, [&](uint64_t offset, size_t length) {
+    std::memcpy(memory.data() + offset, &pattern_[(offset + shift) % kPatternBytes], length);
+  });
+  session_.Progress();
+}
+
+void Payload::FillSource(const HostBuffer& source) const { FillHost(source, 0); }
+
+std::byte* Payload::Within(const HostBuffer& source) const {
+  if (source.bytes >= bytes_ + kLargestShift) return source.data() + shift_;
+  FillHost(source, shift_);
+  return source.data();
+}
+
+void Payload::Expect(const HostBuffer& destination) const {
+  const auto arrived = ElementsOf<uint8_t>({destination.data(), bytes_});
+  ForEachPiece(bytes_, [&](uint64_t offset, size_t length) {
+    ExpectEqual(arrived.subspan(offset, length), &pattern_[(offset + shift_) % kPatternBytes],
+                offset);
+  });
+}
+
+void Payload::Pace(const Buffer& buffer) {
+  match_.setArg(1, buffer.handle);
+  RequireTime(session_, match_pass_.Pace(session_));
+  Shortfall();
+  // Its first launch may include code generation.
+  Await(Touch(buffer.handle));
+  Shortfall();
+}
+
+Events Payload::Enqueue(cl::Kernel& kernel, Pass& pass) {
+  kernel.setArg(2, KernelCount(shift_ / sizeof(uint32_t)));
+  Events events;
+  pass.Enqueue(session_.queue(), events);
+  return events;
+}
+
+void Payload::Fill(const Buffer& buffer) {
+  fill_.setArg(1, buffer.handle);
+  if (!std::exchange(fill_paced_, true)) fill_pass_.Pace(session_);
+  Await(Enqueue(fill_, fill_pass_));
+}
+
+Events Payload::Touch(const cl::Buffer& buffer) {
+  touch_.setArg(0, buffer);
+  Events events(1);
+  session_.queue().enqueueNDRangeKernel(touch_, cl::NullRange, 1, 1, nullptr, events.data());
+  ++touches_;
+  return events;
+}
+
+Events Payload::Match(const cl::Buffer& buffer) {
+  match_.setArg(1, buffer);
+  return Enqueue(match_, match_pass_);
+}
+
+Events Payload::Match(void* shared_memory) {
+  CheckStatus(clSetKernelArgSVMPointer(match_(), 1, shared_memory), "clSetKernelArgSVMPointer");
+  return Enqueue(match_, match_pass_);
+}
+
+uint32_t Payload::Shortfall() {
+  std::array<uint32_t, kTallies> tallies{};
+  session_.queue().enqueueReadBuffer(tallies_.handle, CL_TRUE, 0, sizeof tallies, tallies.data());
+  const uint32_t before =
+      std::exchange(tallied_, std::accumulate(tallies.begin(), tallies.end(), uint32_t{0}));
+  const cl_uint pieces = KernelCount(bytes_ / sizeof(uint32_t) + bytes_ % sizeof(uint32_t));
+  return pieces + std::exchange(touches_, 0) - (tallied_ - before);
+}
+
+void Payload::ExpectMatched() {
+  if (const uint32_t missing = Shortfall(); missing != 0) {
+    throw WrongOutput(fmt::format(
+        "a copy or a launch was lost: the device did not find {} of the {} that were sent",
+        FormatBytes(std::min(bytes_, uint64_t{missing} * sizeof(uint32_t))), FormatBytes(bytes_)));
+  }
+}
+
+bool Payload::IsReadInPlace(const HostBuffer& source) {
+  std::byte* data = Within(source);
+  const cl::Buffer buffer(session_.handle(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes_, data);
+  Await(Match(buffer));
+  ExpectMatched();
+  *data = ~*data;  // Behind the driver's back.
+  Await(Match(buffer));
+  *data = ~*data;
+  const uint32_t changed = Shortfall();
+  if (changed > 1) throw WrongOutput("a launch was lost while trying a host pointer");
+  return changed == 1;
+}
+
+}  // namespace clgauge

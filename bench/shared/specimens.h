@@ -1,0 +1,24 @@
+// The suite's own kernels as the compile family builds them, each with a tiny checked launch.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/measure/output.h"
+
+namespace clgauge {
+
+struct Specimen {
+  ProgramSpec program;
+  std::string kernel;
+  size_t items = 1;  // A power of two, in work-groups of any size.
+  OutputPtr output;
+  std::function<void(cl::Kernel&)> bind;
+};
+
+// They need no optional feature, so every device builds the same ones.
+std::vector<Specimen> MakeSpecimens(Session& session);
+
+}  // namespace clgauge

@@ -1,0 +1,58 @@
+// Writes of vectors of T, in work-groups of WINDOW. With ARRAY_BYTES defined they go to a
+// program-scope array, and otherwise to the buffer `out`.
+
+typedef VECTOR(T) Value;
+
+#ifdef ARRAY_BYTES
+global Value array[ARRAY_BYTES / sizeof(Value)] __attribute__((aligned(128)));
+#define TARGET array
+#else
+#define TARGET out
+#endif
+
+#ifdef TRY_ARRAY
+// Two kernels, since a driver may give each its own copy of the array.
+#define PLACE(i) (i) * (ARRAY_BYTES / sizeof(Value) - 1) / 3
+PROBE(store) {
+  for (uint i = 0; i < 4; ++i) array[PLACE(i)] = in[i];
+}
+PROBE(load) {
+  for (uint i = 0; i < 4; ++i) out[i] = array[PLACE(i)];
+}
+#else
+// Whole numbers that every type holds exactly, and never 0. Mirrored by ArrayValues() on the host.
+Value value_of(const uint index, const uint seed) {
+  const T lanes[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+  return (Value)((T)((index * MIX + seed) >> SHIFT)) + LOAD(lanes);
+}
+
+// Each work-item writes its own element.
+kernel void stream(SLICED, global Value* out, const uint seed) {
+  TARGET[GLOBAL_ID] = value_of((uint)GLOBAL_ID % PERIOD, seed);
+}
+
+#ifdef ARRAY_BYTES
+// All groups write the same windows. The offsets arrive at run time, so no store can be merged
+// with another, and a value depends only on its place in the window, so their order does not
+// matter. For the same reason the array cannot show that a group ran: its token does.
+kernel void windows(SLICED, global uint* tokens, constant uint* offsets, const uint writes,
+                    const uint seed) {
+  const Value value = value_of(LOCAL_ID, seed);
+  uint token = seed;
+#pragma unroll 4
+  for (uint write = 0; write < writes; ++write) {
+    const uint offset = offsets[write];
+    array[offset + LOCAL_ID] = value;
+    token += offset + 1;
+  }
+  if (LOCAL_ID == WINDOW - 1) tokens[GROUP_ID] = token;
+}
+
+// Moves the array to `out` for the check, and leaves zeros behind.
+kernel void collect(SLICED, global uint* out) {
+  global uint* words = (global uint*)array;
+  out[GLOBAL_ID] = words[GLOBAL_ID];
+  words[GLOBAL_ID] = 0;
+}
+#endif
+#endif

@@ -1,0 +1,28 @@
+// Builds that no driver's cache can answer, and that leave nothing lasting in it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace clgauge {
+
+// A word that no earlier build has seen, to go into the names of kernels: a comment or an unused
+// macro would not do, since drivers hash the preprocessed source or the generated code.
+//
+// NVIDIA's, Intel's and Mesa's caches evict at a size limit. PoCL's has none, so the entries that
+// hold the word are removed from it when the salt goes.
+class BuildSalt {
+ public:
+  BuildSalt();
+  BuildSalt(const BuildSalt&) = delete;
+  BuildSalt& operator=(const BuildSalt&) = delete;
+  ~BuildSalt();
+
+  const std::string& word() const { return word_; }
+
+ private:
+  std::string word_;
+  std::filesystem::file_time_type made_;
+};
+
+}  // namespace clgauge
