@@ -20,10 +20,17 @@ PROBE(load) {
   for (uint i = 0; i < 4; ++i) out[i] = array[PLACE(i)];
 }
 #else
+// Not LOAD, whose pointer is generic in OpenCL C 2.0, which Oclgrind cannot run.
+#define FIRST_1 s0
+#define FIRST_2 s01
+#define FIRST_4 s0123
+#define FIRST_8 s01234567
+#define FIRST_16 s0123456789abcdef
+
 // Whole numbers that every type holds exactly, and never 0. Mirrored by ArrayValues() on the host.
 Value value_of(const uint index, const uint seed) {
-  const T lanes[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-  return (Value)((T)((index * MIX + seed) >> SHIFT)) + LOAD(lanes);
+  const PASTE(T, 16) lanes = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+  return (Value)((T)((index * MIX + seed) >> SHIFT)) + lanes.PASTE(FIRST_, WIDTH);
 }
 
 // Each work-item writes its own element.
