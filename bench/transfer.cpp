@@ -48,9 +48,9 @@ class Transfer : public DeviceFixture {
   Workload Write() { return Uploading(Pageable(), &Transfer::WriteBuffer); }
   Workload WritePinned() { return Uploading(Pinned(), &Transfer::WriteBuffer); }
   Workload WriteMapped() { return Warmed(Uploading(Pageable(), &Transfer::CopyIntoMap)); }
-  Workload AllocWrite() { return Creating(0, &Transfer::WriteBuffer); }
-  Workload AllocMap() { return Creating(0, &Transfer::CopyIntoMap); }
-  Workload CopyHostPtr() { return Creating(CL_MEM_COPY_HOST_PTR, nullptr); }
+  Workload AllocWrite() { return Creating(&Transfer::CreateAndWrite); }
+  Workload AllocMap() { return Creating(&Transfer::CreateAndMap); }
+  Workload CopyHostPtr() { return Creating(&Transfer::CreateFromHost); }
   Workload Read() { return Downloading(AllocateHost(session(), bytes_), &Transfer::ReadBuffer); }
   Workload ReadPinned() {
     return Downloading(AllocatePinned(session(), bytes_), &Transfer::ReadBuffer);
@@ -61,67 +61,36 @@ class Transfer : public DeviceFixture {
 
   // This memory and the next may stay on the host until it is read, so a kernel reads all of it.
   Workload UseHostPtr() {
-    buffer_.handle = nullptr;
-    SetSource(Pageable());
-    bool in_place = false;
-    Allocating(bytes_, [&] { in_place = payload_->IsReadInPlace(source_); });
-    Workload workload = Timing([this] {
-      Create(CL_MEM_USE_HOST_PTR);
-      return payload_->Match(buffer_.handle);
-    });
-    workload.check = [this](Check) {
-      payload_->ExpectMatched();
-      buffer_.handle = nullptr;
-    };
-    if (in_place) {
+    Workload workload = Creating(&Transfer::CreateOverHost);
+    checked_in_sample_ = true;
+    Allocating(bytes_, [&] {
+      if (!payload_->IsReadInPlace(source_)) return;
       workload.work.unit = Unit::kNoRate;
       workload.notes = {"zero-copy"};
-    }
+    });
     return workload;
   }
 
   Workload Svm() {
-    buffer_.handle = nullptr;
-    SetSource(Pageable());
-    Workload workload = Timing([this, shared = AllocateSvm(session(), bytes_)] {
-      CheckStatus(
-          clEnqueueSVMMemcpy(queue()(), CL_TRUE, shared.get(), data_, bytes_, 0, nullptr, nullptr),
-          "clEnqueueSVMMemcpy");
-      return payload_->Match(shared.get());
-    });
-    workload.check = [this](Check) { payload_->ExpectMatched(); };
+    Workload workload = Creating(&Transfer::CopyToSvm);
+    checked_in_sample_ = true;
+    svm_ = AllocateSvm(session(), bytes_);
     return Warmed(workload);
   }
 
   Workload CopyOnDevice() {
     payload_->Fill(buffer_);
     device_source_ = Allocate(session(), bytes_);
-    Workload workload = Timing([this] {
-      Events events(1);
-      queue().enqueueCopyBuffer(device_source_.handle, buffer_.handle, 0, 0, bytes_, nullptr,
-                                events.data());
-      return events;
-    });
-    return Warmed(workload);
+    return Warmed(Timing(&Transfer::CopyBuffer));
   }
 
   Workload BothWays() {
-    payload_->Fill(buffer_);
     device_source_ = Allocate(session(), bytes_);
-    SetSource(Pinned());
     SetDestination(AllocatePinned(session(), bytes_));
     second_queue_ = session().NewQueue();
-    Workload workload = Timing([this] {
-      Events events(2);
-      queue().enqueueWriteBuffer(buffer_.handle, CL_FALSE, 0, bytes_, data_, nullptr, &events[0]);
-      queue().flush();
-      second_queue_.enqueueReadBuffer(device_source_.handle, CL_FALSE, 0, bytes_,
-                                      destination_.data(), nullptr, &events[1]);
-      second_queue_.flush();
-      return events;
-    });
+    Workload workload = Uploading(Pinned(), &Transfer::WriteWhileReading);
     workload.work.per_sample = 2 * bytes_;
-    return Warmed(workload);
+    return workload;
   }
 
  private:
@@ -159,33 +128,66 @@ class Transfer : public DeviceFixture {
         WhileMapped(queue(), device_source_.handle, bytes_, CL_MAP_READ,
                     [this](std::byte* from) { std::memcpy(destination_.data(), from, bytes_); })};
   }
-  void Create(cl_mem_flags from_host) {
-    buffer_.handle = cl::Buffer(session().handle(), CL_MEM_READ_ONLY | from_host, bytes_,
-                                from_host != 0 ? data_ : nullptr);
+  Events CopyBuffer() {
+    Events events(1);
+    queue().enqueueCopyBuffer(device_source_.handle, buffer_.handle, 0, 0, bytes_, nullptr,
+                              events.data());
+    return events;
   }
+  Events WriteWhileReading() {
+    cl::Event written;
+    queue().enqueueWriteBuffer(buffer_.handle, CL_FALSE, 0, bytes_, data_, nullptr, &written);
+    queue().flush();
+    cl::Event read;
+    second_queue_.enqueueReadBuffer(device_source_.handle, CL_FALSE, 0, bytes_, destination_.data(),
+                                    nullptr, &read);
+    second_queue_.flush();
+    return {written, read};
+  }
+  Events CopyToSvm() {
+    CheckStatus(
+        clEnqueueSVMMemcpy(queue()(), CL_TRUE, svm_.get(), data_, bytes_, 0, nullptr, nullptr),
+        "clEnqueueSVMMemcpy");
+    return payload_->Match(svm_.get());
+  }
+
+  const cl::Buffer& Create(cl_mem_flags flags = 0, void* host = nullptr) {
+    return buffer_.handle = cl::Buffer(session().handle(), CL_MEM_READ_ONLY | flags, bytes_, host);
+  }
+  Events CreateAndWrite() {
+    Create();
+    Events events = WriteBuffer();
+    events.push_back(payload_->Touch(buffer_.handle).front());
+    return events;
+  }
+  Events CreateAndMap() {
+    Create();
+    return CopyIntoMap();
+  }
+  Events CreateFromHost() { return payload_->Touch(Create(CL_MEM_COPY_HOST_PTR, data_)); }
+  Events CreateOverHost() { return payload_->Match(Create(CL_MEM_USE_HOST_PTR, data_)); }
 
   Workload Uploading(HostBuffer source, Move move) {
     payload_->Fill(buffer_);
     SetSource(std::move(source));
-    return Timing([this, move] { return (this->*move)(); });
+    return Timing(move);
   }
 
   Workload Downloading(HostBuffer destination, Move move) {
     device_source_ = std::exchange(buffer_, {});
     SetDestination(std::move(destination));
-    return Timing([this, move] { return (this->*move)(); });
+    return Timing(move);
   }
 
-  // Each sample has a new buffer, under the first one's lease, and its release is not timed.
-  Workload Creating(cl_mem_flags from_host, Move move) {
+  // The mode brings its own device memory, under the lease of the first buffer.
+  Workload Creating(Move move) {
     buffer_.handle = nullptr;
     SetSource(Pageable());
-    Workload workload = Timing([this, from_host, move] {
-      Create(from_host);
-      if (move == &Transfer::CopyIntoMap) return CopyIntoMap();
-      if (move != nullptr) (this->*move)();
-      return payload_->Touch(buffer_.handle);
-    });
+    Workload workload = Timing(move);
+    workload.launch = [this, move] {
+      Allocating(bytes_, [&] { Await((this->*move)()); });
+      return Events();
+    };
     workload.check = [this](Check) {
       CheckDestinations();
       buffer_.handle = nullptr;
@@ -199,14 +201,10 @@ class Transfer : public DeviceFixture {
     return workload;
   }
 
-  Workload Timing(std::function<Events()> move) {
+  Workload Timing(Move move) {
     return {.work = {.unit = Unit::kByte, .per_sample = bytes_},
             .reset = [this] { RenewSources(); },
-            .launch =
-                [this, move = std::move(move)] {
-                  Allocating(bytes_, [&] { Await(move()); });
-                  return Events();
-                },
+            .launch = [this, move] { return (this->*move)(); },
             .check = [this](Check) { CheckDestinations(); },
             .clock = Clock::kHost,
             .needs_warm_up = bytes_ <= kLargestWarmedTransfer};
@@ -221,7 +219,7 @@ class Transfer : public DeviceFixture {
   void CheckDestinations() {
     if (destination_.bytes > 0) payload_->Expect(destination_);
     if (buffer_.bytes == 0) return;
-    Await(payload_->Match(buffer_.handle));
+    if (!checked_in_sample_) Await(payload_->Match(buffer_.handle));
     payload_->ExpectMatched();
   }
 
@@ -234,7 +232,9 @@ class Transfer : public DeviceFixture {
   HostBuffer destination_;
   Buffer buffer_;
   std::byte* data_ = nullptr;  // This sample's, within `source_`.
+  std::shared_ptr<void> svm_;
   cl::CommandQueue second_queue_;
+  bool checked_in_sample_ = false;
 };
 
 const Family kTransfer([](Catalogue& catalogue) {
