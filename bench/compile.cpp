@@ -1,4 +1,5 @@
 // How fast the driver turns source or a saved binary into a kernel that has run.
+#include <algorithm>
 #include <mutex>
 #include <optional>
 
@@ -117,10 +118,11 @@ class Compile : public DeviceFixture {
 
   void LaunchKernel(Job& job) {
     job.specimen.bind(job.kernel);
+    const size_t group_size =
+        session().GroupSize(job.kernel, std::min(job.specimen.items, job.specimen.largest_group));
     Events events(1);
-    job.queue.enqueueNDRangeKernel(job.kernel, cl::NullRange, job.specimen.items,
-                                   session().GroupSize(job.kernel, job.specimen.items), nullptr,
-                                   events.data());
+    job.queue.enqueueNDRangeKernel(job.kernel, cl::NullRange, job.specimen.items, group_size,
+                                   nullptr, events.data());
     Await(events);
   }
 

@@ -13,9 +13,10 @@ namespace clgauge {
 struct Specimen {
   ProgramSpec program;
   std::string kernel;
-  size_t items = 1;  // A power of two, in work-groups of any size.
+  size_t items = 1;  // A power of two.
   OutputPtr output;
   std::function<void(cl::Kernel&)> bind;
+  size_t largest_group = 8;  // Any smaller power of two gives the same answer.
 };
 
 // They need no optional feature, so every device builds the same ones.
