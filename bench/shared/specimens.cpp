@@ -1,6 +1,7 @@
 #include "bench/shared/specimens.h"
 
 #include <array>
+#include <bit>
 #include <numeric>
 #include <type_traits>
 
@@ -45,10 +46,14 @@ Specimen ChainsSpecimen(Session& session, const Chains& chains) {
   const Recurrence starts = RandomStarts(session, chains);
   std::vector<uint32_t> answer = ChainsAnswer(chains, starts, kSpecimenTrips);
   answer.resize(kSpecimenItems);
+  const auto coefficient = [&](int32_t value) {
+    if (chains.arithmetic.is_float) value = std::bit_cast<int32_t>(static_cast<float>(value));
+    return cl_int2{{value, value}};
+  };
   const OutputPtr output = Expecting(session, answer);
   return {ChainsProgram(session.device(), chains), "chains", kSpecimenItems, output,
           Binding(kWhole, output->buffer(), Upload(session, starts.x), Upload(session, starts.y),
-                  starts.a, starts.b, kSpecimenTrips)};
+                  coefficient(starts.a), coefficient(starts.b), kSpecimenTrips)};
 }
 
 Specimen StreamSpecimen(Session& session, const Element& element) {
