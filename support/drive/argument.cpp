@@ -31,10 +31,12 @@ Bytes ReadFillFile(const std::string& path, uint64_t limit) {
   return bytes;
 }
 
-bool NamesField(const Parameter& parameter, const Field& field, const std::string& name) {
-  if (!name.starts_with(parameter.name)) return false;
-  const std::string path = parameter.name + "." + field.name + ".";
-  return path.starts_with(name + ".");
+// Whether `name` is the field's parameter, the field itself, or a struct on the way to it.
+bool NamesField(const Parameter& parameter, const Field& field, std::string_view name) {
+  if (name == parameter.name) return true;
+  if (!name.starts_with(parameter.name) || name[parameter.name.size()] != '.') return false;
+  name.remove_prefix(parameter.name.size() + 1);
+  return field.name == name || (field.name.starts_with(name) && field.name[name.size()] == '.');
 }
 
 void CheckValueFits(const ArgSpec& spec, Scalar type, Number value) {
@@ -43,19 +45,23 @@ void CheckValueFits(const ArgSpec& spec, Scalar type, Number value) {
   if (value != std::trunc(value) || value >= (IsSigned(type) ? span / 2 : span) ||
       value < (IsSigned(type) ? -span / 2 : 0)) {
     throw UsageError(
-        fmt::format("--arg {}: that does not fit a {}", FormatArgSpec(spec), NameOf(type)));
+        fmt::format("--arg {}: that does not fit the type {}", FormatArgSpec(spec), NameOf(type)));
   }
 }
 
 void CheckArgSpec(const Parameter& parameter, const ArgSpec& spec) {
   const auto refuse = [&](const std::string& why) {
-    throw UsageError(fmt::format("--arg {}: {} is a {}, {}", FormatArgSpec(spec), parameter.name,
-                                 parameter.type_name, why));
+    throw UsageError(fmt::format("--arg {}: {} has the type {}, {}", FormatArgSpec(spec),
+                                 parameter.name, parameter.type_name, why));
   };
   if (parameter.kind == Parameter::kSampler) refuse("which takes no setting");
   if (parameter.HasLength()) {
     if (!spec.values.empty() || spec.name != parameter.name) refuse("so give len:N or fill:KIND");
     if (spec.fill && !parameter.HasContents()) refuse("in local memory, which cannot be filled");
+    if (parameter.kind == Parameter::kImage &&
+        std::ssize(spec.length) > parameter.image_dimensions) {
+      refuse("which has fewer dimensions");
+    }
     const bool from_file = spec.fill && spec.fill->kind == Fill::kFile;
     if (from_file && FillFileSize(spec.fill->path) % parameter.element.size != 0) {
       refuse(fmt::format("and the file is no multiple of its {} bytes", parameter.element.size));

@@ -185,9 +185,11 @@ class IncludeExpander {
 std::string DecodeText(std::string_view bytes) {
   std::string decoded = ToUtf8(bytes);
   while (decoded.ends_with('\x1a')) decoded.pop_back();  // The end-of-file mark of DOS editors.
+  const bool few_nuls = 20 * std::count(decoded.begin(), decoded.end(), '\0') < std::ssize(decoded);
   std::string text;
   for (size_t i = 0; i < decoded.size(); ++i) {
-    const char c = decoded[i];
+    // A stray NUL, as when a C string was saved with its terminator, is a space to compilers too.
+    const char c = decoded[i] == '\0' && few_nuls ? ' ' : decoded[i];
     if (static_cast<uint8_t>(c) < '\a')
       throw UsageError("it is a binary file, not OpenCL C source");
     if (c != '\r') text += c;

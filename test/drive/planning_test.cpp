@@ -101,6 +101,13 @@ TEST(Planner, KeepsWhatTheFlagsSay) {
   EXPECT_EQ(FindOverrun(kernel.Problem(), tight, {}), "");
 }
 
+TEST(Planner, LeavesALaunchThatIsTooLargeToBeRefused) {
+  const Simulated kernel("if (i < n) a[i] = 1;");
+  const LaunchProblem problem = kernel.Problem({.global = {1 << 30}});
+  EXPECT_EQ(SizeObjection(problem, PlanAutomatically(problem).launch),
+            "a needs 4 GiB, beyond the device's limit of 1 GiB");
+}
+
 TEST(Planner, FindsAnOverrunThatTheSampleMisses) {
   const Simulated kernel("int t[8] = {0}; a[i] = t[i == 777 ? n : 0] + (i < n);");
   const Plan plan = PlanAutomatically(kernel.Problem());

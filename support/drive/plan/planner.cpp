@@ -58,6 +58,28 @@ Plan Guess(const LaunchProblem& problem, Launch launch, const std::string& reaso
   return {launch, "", "the launch is a guess, since " + reason};
 }
 
+// The launch with no more memory than any choice of scalars would need: at most one element for
+// each work-item. If the device cannot hold that, the flags ask for too much.
+Launch LeastOf(const LaunchProblem& problem, Launch launch) {
+  constexpr uint64_t kEndlessLength = uint64_t{1} << 32;
+  const auto& parameters = problem.kernel.signature.parameters;
+  Launch unbounded = launch;
+  CutLengths(problem, launch, [](size_t) { return 1; });
+  if (!GroupsDivide(launch) || !SizeObjection(problem, launch).empty()) return launch;
+  for (ArgSpec& spec : unbounded.args) {
+    const auto named = std::find_if(parameters.begin(), parameters.end(),
+                                    [&](const Parameter& p) { return p.name == spec.name; });
+    if (named == parameters.end() || named->kind != Parameter::kGlobal) continue;
+    if (StatedLength(*named, problem.given.Spec(spec.name)).empty()) spec.length = {kEndlessLength};
+  }
+  const sim::Trace trace = SimulatePart(problem, unbounded, {}, sim::Scope::kSample);
+  CutLengths(problem, unbounded, [&](size_t i) {
+    if (parameters[i].kind != Parameter::kGlobal) return uint64_t{1};
+    return std::min(trace.extents[i] / parameters[i].element.size, CountOf(launch.global));
+  });
+  return unbounded;
+}
+
 Plan PlanFrom(const LaunchProblem& problem, const LaunchSpace& space, const Attempt& attempt) {
   const sim::Trace& trace = attempt.trace;
   Plan plan{space.LaunchFor(attempt.candidate), trace.overrun, ""};
@@ -127,8 +149,7 @@ Plan PlanAutomatically(const LaunchProblem& problem) {
   const Launch natural = space.LaunchFor(space.Starts()[0]);
   if (!problem.kernel.code)
     return Guess(problem, natural, "the simulator does not know " + problem.kernel.obstacle);
-  Launch least = natural;
-  CutLengths(problem, least, [](size_t) { return 1; });
+  const Launch least = LeastOf(problem, natural);
   if (!GroupsDivide(least) || !SizeObjection(problem, least).empty()) return {least, "", ""};
   return PlanFrom(problem, space, SearchLaunch(problem, space));
 }

@@ -37,10 +37,11 @@ constexpr double kModestBytes = 16 * kMiB;
 struct Effort {
   uint64_t sample_steps;
   uint64_t total_steps;
-  uint64_t most_steps;  // When attempts are so long that the total allows only a few.
+  uint64_t most_steps;  // While no launch will do, or when the total allows only a few attempts.
 };
-constexpr Effort kUsualEffort = {10'000'000, 200'000'000, 500'000'000};
-constexpr Effort kLongKernelEffort = {120'000'000, 200'000'000, 200'000'000};
+constexpr Effort kQuickEffort = {2'000'000, 150'000'000, 400'000'000};
+constexpr Effort kUsualEffort = {10'000'000, 150'000'000, 500'000'000};
+constexpr Effort kLongKernelEffort = {120'000'000, 150'000'000, 150'000'000};
 constexpr uint64_t kVerificationSteps = 50'000'000;
 constexpr uint64_t kSetUpStepsPerArgument = 1000;
 constexpr int kMaxVerifications = 6;
@@ -108,7 +109,8 @@ class Search {
   // Once a launch would do, improving it is worth only part of the effort.
   bool Spent() const {
     if (found_good_) return steps_ > effort_.total_steps / 6;
-    if (!found_usable_) return steps_ > effort_.total_steps;
+    if (!found_usable_)
+      return steps_ > (found_finite_ ? effort_.most_steps : effort_.total_steps / 2);
     return steps_ >
            (attempts_.size() < kFewAttempts ? effort_.most_steps : effort_.total_steps / 2);
   }
@@ -173,6 +175,7 @@ class Search {
     attempt.verified = attempt.complete = whole_launches_ && !attempt.trace.too_long;
     attempt.score = Score(attempt, launch);
     steps_ += attempt.trace.steps + kSetUpStepsPerArgument * (launch.args.size() + 1);
+    found_finite_ |= !attempt.trace.too_long && attempt.trace.items_accessing > 0;
     found_usable_ |= IsUsable(attempt.trace);
     attempt.good =
         IsThorough(attempt.trace) && SizePenalty(attempt.trace, launch) < kTolerableSizePenalty;
@@ -270,6 +273,7 @@ class Search {
   Effort effort_;
   std::map<Candidate, Attempt> attempts_;
   uint64_t steps_ = 0;
+  bool found_finite_ = false;
   bool found_usable_ = false;
   bool found_good_ = false;
   bool whole_launches_ = false;
@@ -279,9 +283,13 @@ class Search {
 
 Attempt SearchLaunch(const LaunchProblem& problem, const LaunchSpace& space) {
   if (space.sized_by_user()) return Search(problem, space, kLongKernelEffort).Run();
-  Search search(problem, space, kUsualEffort);
-  Attempt best = search.Run();
-  if (IsUsable(best.trace) || !search.MetLongRun()) return best;
+  // Cutting attempts short leaves effort for more of them, so longer ones come only when needed.
+  Search quick(problem, space, kQuickEffort);
+  Attempt best = quick.Run();
+  if (best.good || !quick.MetLongRun()) return best;
+  Search usual(problem, space, kUsualEffort);
+  if (Attempt other = usual.Run(); other.score > best.score) best = std::move(other);
+  if (IsUsable(best.trace) || !usual.MetLongRun()) return best;
   Attempt longer = Search(problem, space, kLongKernelEffort).Run();
   return IsUsable(longer.trace) ? longer : best;
 }

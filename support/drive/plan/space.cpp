@@ -151,7 +151,7 @@ void LaunchSpace::AddShapes() {
   choices_.push_back({Choice::kShape, {}});
   for (const Sizes& shape : shapes_) {
     const double rank = static_cast<double>(choices_[0].costs.size());
-    choices_[0].costs.push_back(rank == 0 ? 0 : 1 + 0.1 * rank + (CountOf(shape) < 16 ? 5 : 0));
+    choices_[0].costs.push_back(rank == 0 ? 0 : 1 + 0.1 * rank + (CountOf(shape) < 16 ? 15 : 0));
   }
 }
 
@@ -209,7 +209,7 @@ void LaunchSpace::AddFill(const Parameter& parameter, const sim::ParameterUse& u
   if (problem_.given.Spec(parameter.name).fill) return;
   const bool integers = parameter.element.HasIntegers();
   std::vector<double> costs =
-      integers ? std::vector<double>{0, 1, 1.1, 1.5, 1.6, 1.65, 1.7, 1.8, 2, 2.5, 4, 5}
+      integers ? std::vector<double>{0, 1, 1.1, 1.5, 1.6, 1.65, 1.7, 1.8, 2, 2.5, 10, 12}
                : std::vector<double>{0, 1, 1.5, 2, 4, 5};
   // What is only written needs no more than to differ from the result.
   if (!use.is_read && problem_.kernel.code) costs.resize(2);
