@@ -65,9 +65,9 @@ struct MatmulTile {
 
 // In the order of trial. A CPU's fill the registers of AVX2, AVX-512 and 128-bit units.
 constexpr MatmulTile kMatmulTiles[] = {
-    {"128x128_16x8_async", 16, 8, 128, 128, 8, true},
-    {"128x128_16x8", 16, 8, 128, 128, 8},
-    {"128x128_8x8", 8, 8, 128, 128, 8},
+    {"128x128_8x16_async", 8, 16, 128, 128, 8, true},
+    {"128x128_8x8", 8, 8, 128, 128, 16},
+
     {"64x64_4x4", 4, 4, 64, 64, 16},
     {"32x32_4x4", 4, 4, 32, 32, 8},
     {"packed_6x16", 6, 16},
@@ -109,7 +109,8 @@ class TunedMatmul : public DeviceFixture {
 
   Launch Blocked(const MatmulTile& tile) {
     const size_t items = tile.tile_m / tile.block_m * (tile.tile_n / tile.block_n);
-    session().RequireGroup(items, 3 * tile.depth * (tile.tile_m + tile.tile_n) * sizeof(float));
+    session().RequireGroup(
+        items, (tile.async ? 3 : 2) * tile.depth * (tile.tile_m + tile.tile_n) * sizeof(float));
     if (tile.async && device().nvidia_capability < 80) {
       throw Skip(SkipKind::kUnsupported, "needs an NVIDIA GPU of compute capability 8.0 or later");
     }
@@ -122,10 +123,7 @@ class TunedMatmul : public DeviceFixture {
                                {"BLOCK_M", tile.block_m},
                                {"BLOCK_N", tile.block_n},
                                {"DEPTH", tile.depth},
-                               {"ASYNC", tile.async ? 1 : 0},
-                               {"ORDER", 3},
-                               {"EARLY", 0},
-                               {"KU", 8}}};
+                               {"ASYNC", tile.async ? 1 : 0}}};
     const auto kernel = [&](const char* name) {
       cl::Kernel made = session().Kernel(program, name);
       session().RequireGroupSize(made, items);

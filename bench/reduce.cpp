@@ -55,9 +55,9 @@ class Reduce : public DeviceFixture {
     if (rung_.name == "tuned") {
       const unsigned width = device().IsCpu() ? 16 : 4;
       const unsigned unroll = trial.variant.Number("unroll");
-      const unsigned rounds = trial.variant.Number("rounds");
+      const unsigned rounds = device().IsCpu() ? 1024 : 4;
       program.defines = {{"WIDTH", width}, {"UNROLL", unroll}, {"ROUNDS", rounds}};
-      if (trial.variant["native"] == "1") program.defines.emplace_back("NATIVE_ATOMIC_ADD", 1);
+
       share = width * unroll * rounds;
       if (device().IsCpu()) wanted = 1;
     }
@@ -107,12 +107,7 @@ const Family kReduce([](Catalogue& catalogue) {
               .InOverview((n == 1 << 26 || settings.size) && (tuned || rung.name == "sequential"));
       if (!tuned) continue;
       entry.TunedOver(
-          {{.name = "native", .on_gpu = {"1", "0"}, .on_cpu = {"0"}},
-           {.name = "rounds",
-            .on_gpu = {"4", "1", "2", "8", "16"},
-            .on_cpu = {"1024"},
-            .most = 4096},
-           {.name = "unroll", .on_gpu = {"4", "2", "8", "16"}, .on_cpu = {"4", "2"}, .most = 16}});
+          {{.name = "unroll", .on_gpu = {"4", "2", "1", "8"}, .on_cpu = {"4", "2"}, .most = 16}});
     }
   }
 });

@@ -33,7 +33,7 @@ kernel void pack(SLICED, global float* restrict out, global const float* restric
 #define SLAB(side) (DEPTH * (side) / 4)
 #define EACH_QUAD(side) UNROLLED for (int q = 0; q < SLAB(side) / ITEMS; ++q)
 #define SOURCE(from, side) (from + q * (ITEMS / ((side) / 4) * QUADS))
-#define TARGET(slabs, side, stage) (slabs + (stage)*SLAB(side) + q * ITEMS + LOCAL_ID)
+#define TARGET(slabs, side, stage) (slabs + LOCAL_ID + (stage)*SLAB(side) + q * ITEMS)
 
 #if ASYNC
 // NVIDIA's cp.async goes from global to local memory without passing through registers.
@@ -60,16 +60,14 @@ kernel void pack(SLICED, global float* restrict out, global const float* restric
 #endif
 
 // 32 work-items form a 4 x 8 patch, and take interleaved quads, so that their reads are contiguous.
-#define READ_ROW(slot, k)                                                                         \
-  UNROLLED for (int i = 0; i < BLOCK_M / 4; ++i) {                                                \
-    vstore4(a_slabs[stage * SLAB(TILE_M) + (k) * (TILE_M / 4) + a_quad + i * 4], i, a_row[slot]); \
-  }                                                                                               \
-  UNROLLED for (int j = 0; j < BLOCK_N / 4; ++j) {                                                \
-    vstore4(b_slabs[stage * SLAB(TILE_N) + (k) * (TILE_N / 4) + b_quad + j * 8], j, b_row[slot]); \
-  }
+// Constant offsets from a pointer cost nothing; NVIDIA's compiler does not fold them into an index.
+#define READ_ROW(slot, k)                                        \
+  UNROLLED for (int i = 0; i < BLOCK_M / 4; ++i)                 \
+      vstore4(a_at[(k) * (TILE_M / 4) + i * 4], i, a_row[slot]); \
+  UNROLLED for (int j = 0; j < BLOCK_N / 4; ++j)                 \
+      vstore4(b_at[(k) * (TILE_N / 4) + j * 8], j, b_row[slot]);
 
 // Back and forth, so that each multiply-add shares an operand with the one before.
-#if ORDER == 3
 #define MULTIPLY_ROW(slot)                                  \
   UNROLLED for (int j = 0; j < BLOCK_N; ++j) {              \
     UNROLLED for (int step = 0; step < BLOCK_M; ++step) {   \
@@ -77,13 +75,6 @@ kernel void pack(SLICED, global float* restrict out, global const float* restric
       sums[i][j] += a_row[slot][i] * b_row[slot][j];        \
     }                                                       \
   }
-#else
-#define MULTIPLY_ROW(slot)                                                                         \
-  UNROLLED for (int i = 0; i < BLOCK_M; ++i) UNROLLED for (int step = 0; step < BLOCK_N; ++step) { \
-    const int j = i % 2 == 0 ? step : BLOCK_N - 1 - step;                                          \
-    sums[i][j] += a_row[slot][i] * b_row[slot][j];                                                 \
-  }
-#endif
 
 // `one` is 1. Were the sums stored as they are, each four would have to sit in aligned registers,
 // in the same banks as the values of B that they meet, and nearly every multiply-add would stall.
@@ -116,33 +107,24 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   barrier(CLK_LOCAL_MEM_FENCE);
   uint stage = 0;
   uint free_stage = STAGES - 1;
+  local const float4* a_at = a_slabs + a_quad;
+  local const float4* b_at = b_slabs + b_quad;
   READ_ROW(0, 0)
 #pragma unroll 1
   for (uint wanted = (STAGES - 1) * DEPTH; wanted < PADDED + (STAGES - 1) * DEPTH;
        wanted += DEPTH) {
     // Past the end the last slab is fetched again, which is cheaper than a branch around it.
     const uint skip = wanted + DEPTH < PADDED ? DEPTH * QUADS : 0;
-#if EARLY
     REQUEST(free_stage);
-#endif
-#pragma unroll KU
-    for (int k = 0; k < DEPTH - 2; k += 2) {
-      READ_ROW(1, k + 1)
-#if !EARLY
-      if (k == 0) {
-        REQUEST(free_stage);
-      }
-#endif
-      MULTIPLY_ROW(0)
-      READ_ROW(0, k + 2)
-      MULTIPLY_ROW(1)
-    }
-    a_from += skip;
+    UNROLLED for (int k = 0; k < DEPTH - 2; k += 2){
+        READ_ROW(1, k + 1) MULTIPLY_ROW(0) READ_ROW(0, k + 2) MULTIPLY_ROW(1)} a_from += skip;
     b_from += skip;
     READ_ROW(1, DEPTH - 1)
     MULTIPLY_ROW(0)
     free_stage = stage;
     stage = stage == STAGES - 1 ? 0 : stage + 1;
+    a_at = a_slabs + a_quad + stage * SLAB(TILE_M);
+    b_at = b_slabs + b_quad + stage * SLAB(TILE_N);
     RECEIVE(stage);
     barrier(CLK_LOCAL_MEM_FENCE);
     READ_ROW(0, 0)

@@ -14,11 +14,11 @@
     if (LOCAL_ID < reach) partial[LOCAL_ID] += partial[LOCAL_ID + reach]; \
   }
 
-// There is no atomic float addition. This one takes the total out, and puts the sum back; whatever
-// another group has put there meanwhile is added in turn. Unlike compare-and-swap it never retries
-// in vain.
+// OpenCL has no atomic float addition. The portable one takes the total out, and puts the sum back;
+// whatever another group has put there meanwhile is added in turn. Unlike compare-and-swap it never
+// retries in vain.
 void AtomicAdd(volatile global float* total, float value) {
-#ifdef NATIVE_ATOMIC_ADD
+#if INLINE_PTX
   asm volatile("red.global.add.f32 [%0], %1;" ::"l"(total), "f"(value) : "memory");
 #else
   while (value != 0.0f) value = atomic_xchg(total, value + atomic_xchg(total, 0.0f));

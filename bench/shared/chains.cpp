@@ -27,7 +27,7 @@ unsigned MultiplyAddsInTrip(const Chains& chains) {
 
 // Enough to hide the loop's own instructions on a GPU. Slower types need less, and build sooner.
 unsigned MultiplyAddsInLoopBody(const Chains& chains) {
-  return chains.arithmetic.is_float && chains.arithmetic.bits <= 32 ? 1024 : 128;
+  return chains.arithmetic.is_float && chains.arithmetic.bits <= 32 ? 512 : 128;
 }
 
 const char* StepName(Step step) {

@@ -10,7 +10,7 @@ namespace {
 
 // Above this share, the reported clock was not the real one, so the limit is not known after all.
 constexpr double kMostPlausiblePercent = 100.5;
-constexpr double kSampleNs = 6e6;
+constexpr double kSampleNs = 5e6;
 constexpr double kGpuTrialNs = 1.5e6;  // A GPU is steady enough to rank variants this briefly.
 
 const char* RateName(Unit unit) {
