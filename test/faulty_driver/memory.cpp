@@ -54,9 +54,14 @@ bool IsUnbacked(cl_mem buffer, const std::string& when) {
   return Setting("ALLOCATION") == when && unbacked_buffers.contains(buffer);
 }
 
-void Watch(const void* host, size_t bytes, bool is_upload) {
+void Watch(cl_mem buffer, const void* host, size_t bytes, bool is_upload) {
   if (bytes < kLargeCopy || Setting("WATCH_UPLOADS").empty()) return;
   Log(is_upload ? "upload" : "download");
+  cl_mem_flags flags = 0;
+  below.clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, nullptr);
+  if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0) {
+    Log("unfair: a copy within host memory");
+  }
   if (reinterpret_cast<uintptr_t>(host) % kPage != 0) return Log("unfair: unaligned host memory");
   std::vector<unsigned char> resident(bytes / kPage);
   mincore(const_cast<void*>(host), resident.size() * kPage, resident.data());
@@ -84,7 +89,8 @@ cl_mem Create(cl_context context, cl_mem_flags flags, size_t bytes, void* host, 
 cl_int Read(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
             void* host, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   if (IsUnbacked(buffer, "write")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (event != nullptr) Watch(host, bytes, false);  // Without an event it is a check's, untimed.
+  if (event != nullptr)
+    Watch(buffer, host, bytes, false);  // Without an event it is a check's, untimed.
   bytes = BytesMoved("read", buffer, bytes);
   if (bytes == 0) return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return below.clEnqueueReadBuffer(queue, buffer, blocks, offset, bytes, host, waits, wait_list,
@@ -94,7 +100,7 @@ cl_int Read(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset
 cl_int Write(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
              const void* host, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   if (IsUnbacked(buffer, "write")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (event != nullptr) Watch(host, bytes, true);
+  if (event != nullptr) Watch(buffer, host, bytes, true);
   bytes = BytesMoved("write", buffer, bytes);
   if (bytes == 0) return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return below.clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, host, waits, wait_list,

@@ -1,0 +1,79 @@
+"""Transfers that fall short or flatter the driver, and devices that claim too much memory."""
+import os
+
+import pytest
+
+import faulty
+from faulty import ulong
+
+MIB = 1 << 20
+RAM = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+MODES = {
+    "write": ["h2d/write", "h2d/alloc_write", "h2d/pinned", "bidirectional/pinned"],
+    "read": ["d2h/read", "d2h/pinned", "bidirectional/pinned"],
+    "copy": ["d2d/copy"],
+    "map": ["h2d/map", "h2d/alloc_map", "d2h/map"],
+}
+
+
+def names(modes):
+    return [f"transfer/{mode}/bytes:{MIB}" for mode in modes]
+
+
+def transfers(bench_all, modes, *flags, env):
+    return bench_all(f"^({'|'.join(names(modes))})$", f"--size={MIB}", *flags, env=env)
+
+
+@pytest.mark.parametrize("how, when", [("half", ""), ("all_but_one", ""), ("marker", "every:7")])
+@pytest.mark.parametrize("kind", MODES)
+def test_a_copy_that_falls_short(bench_all, driver, kind, how, when):
+    short = driver(copy=how, copies=kind, larger_than=MIB - 1, when=when, count="together")
+    run = transfers(bench_all, MODES[kind], "--runs=9", env=short.env)
+    assert sorted(run.failed) == sorted(names(MODES[kind]))
+    assert all(message.startswith("wrong output") for message in run.failed.values())
+
+
+def test_a_map_that_works_on_a_copy_is_no_fault(bench_all, driver):
+    run = transfers(bench_all, MODES["map"], "--runs=2",
+                    env=driver(copy="half", copies="map", larger_than=MIB).env)
+    assert sorted(run.measured) == sorted(names(MODES["map"]))
+
+
+@pytest.mark.parametrize("kernel", ["fill", "match"])
+def test_a_transfers_own_kernels_are_lost(bench_all, driver, kernel):
+    run = transfers(bench_all, ["d2d/copy", "bidirectional/pinned"], "--runs=9",
+                    env=driver(launch="all_but_one", kernels=kernel, when="once:8").env)
+    assert (run.measured, len(run.failed)) == ({}, 2)
+
+
+def test_host_memory_is_aligned_touched_and_random(bench_all, driver):
+    watcher = driver(watch_uploads=1)
+    modes = ["h2d/write", "h2d/alloc_write", "d2h/read"]
+    assert len(transfers(bench_all, modes, "--runs=2", "--warmup=0", env=watcher.env).measured) == 3
+    assert (len(watcher.lines("upload")), len(watcher.lines("download"))) == (4, 2)
+    assert watcher.lines("unfair") == []
+
+
+def test_pinned_modes_cross_to_a_separate_device_buffer(bench_all, driver):
+    watcher = driver(watch_uploads=1)
+    transfers(bench_all, ["h2d/pinned", "d2h/pinned"], "--runs=2", "--warmup=0", env=watcher.env)
+    assert (len(watcher.lines("upload")), len(watcher.lines("download"))) == (2, 2)
+    assert watcher.lines("unfair: a copy within host memory") == []
+
+
+def test_a_map_is_not_timed_by_its_event(bench_all, driver):
+    run = transfers(bench_all, MODES["map"], "--runs=2", env=driver().env)
+    assert [row["label"] for row in run.measured.values()] == ["host clock"] * 3
+
+
+@pytest.mark.skipif(RAM > 28 << 30, reason="the largest transfer could fit in half of this RAM")
+def test_a_shared_memory_device_that_claims_more_than_the_ram(bench_all, driver):
+    boastful = driver(allocation="create", larger_than=1 << 30, info={
+        faulty.CL_DEVICE_GLOBAL_MEM_SIZE: ulong(8 * RAM),
+        faulty.CL_DEVICE_MAX_MEM_ALLOC_SIZE: ulong(4 * RAM), **faulty.AS_GPU})
+    run = bench_all("^transfer/", f"--size={14 << 30}", env=boastful.env)
+    assert (run.status, run.rows, boastful.lines("struck")) == (0, [], [])
+    reasons = [entry["reason"] for entry in run.skipped.values() if entry["kind"] == "memory"]
+    assert len(reasons) >= 12
+    assert all(reason.startswith("needs 28 GiB of host memory; the limit is")
+               or reason.startswith("needs 56 GiB") for reason in reasons)
