@@ -11,6 +11,7 @@ namespace {
 // Display watchdogs allow seconds. Much shorter launches would leave a large GPU idle between
 // them for a measurable share of the time.
 constexpr double kLongestLaunchSeconds = 0.05;
+constexpr double kLongestFirstWaveSeconds = 0.25;
 constexpr uint64_t kMostItemsInLaunch = uint64_t{1} << 30;  // Some devices count them in 32 bits.
 
 }  // namespace
@@ -29,14 +30,17 @@ Pacing FindPace(Session& session, uint64_t most, double longest_seconds,
     return sample.host_ns / 1e9;
   };
   const uint64_t units = session.device().compute_units;
+  double one_part_seconds = 0;
   for (uint64_t slice = 1;;) {
     double seconds = seconds_for(slice);
     // A launch may include code generation, or first touch of its memory.
     if (seconds > longest_seconds / 4) seconds = std::min(seconds, seconds_for(slice));
 
     uint64_t next = slice * (seconds < longest_seconds / 8 ? 4 : 2);
-    if (slice < units) {
-      next = std::min(next, units);  // Idle units take more parts in no more time.
+    if (slice == 1) one_part_seconds = seconds;
+    // Idle units take more parts in no more time, unless the device has fewer than it claims.
+    if (slice < units && seconds < std::max(kLongestFirstWaveSeconds, 1.5 * one_part_seconds)) {
+      next = std::min(next, units);
     } else if (seconds > longest_seconds / 2) {
       next = slice;
     }
