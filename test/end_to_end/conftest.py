@@ -110,7 +110,6 @@ class Outcomes:
     measured: dict = field(default_factory=dict)
     failed: dict = field(default_factory=dict)
     skipped: dict = field(default_factory=dict)
-    stderr: str = ""
 
 
 @pytest.fixture
@@ -118,18 +117,18 @@ def every_family(bench_all):
     """Runs the cases of faulty.SAMPLE whose names match `only`, and gives their Outcomes."""
     def run(*flags, only="", env=None):
         outcomes = Outcomes()
-        for size, names in faulty.SAMPLE.items():
-            names = [name for name in names if re.search(only, name)]
+        for size, variants in faulty.SAMPLE.items():
+            names = [name for name in variants if re.search(only, name)]
             if not names:
                 continue
             result = bench_all(f"^({'|'.join(names)})$", f"--size={size}", *faulty.SAMPLE_FLAGS,
-                               *flags, env=env)
+                               "--variant=" + ",".join(variants[name] for name in names), *flags,
+                               env=env)
             assert result.status == (1 if result.failed else 0), result.stderr
             assert result.json["finished"], result.stderr
             assert {*result.measured, *result.failed, *result.skipped} == set(names)
             outcomes.measured |= result.measured
             outcomes.failed |= result.failed
             outcomes.skipped |= result.skipped
-            outcomes.stderr += result.stderr
         return outcomes
     return run

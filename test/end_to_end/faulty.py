@@ -36,12 +36,28 @@ FIRST, SECOND, THIRD = (f"fma_sweep/accum:{count}" for count in (1, 2, 4))
 SECOND_BUILD = "CHAINS=2 "
 QUICK = ("--runs=2", "--work-items=64", "--iters=69")
 
-# Some cases of every family, by the --size that suits them.
+# Some cases of every family, by the --size that suits them, each with the variant to pin.
 SAMPLE = {
-    65536: [
-        "peak/int4",
-        "fma_sweep/accum:2",
-    ],
+    65536: {
+        "peak/int4": "chains=2,shape=factor",
+        "fma_sweep/accum:2": "",
+        "tensor/mma_f16": "",
+        "transfer/h2d/map/bytes:65536": "",
+        "transfer/d2d/copy/bytes:65536": "",
+        "global_write/int4/bytes:65536/writes:4": "",
+        "global_write_stream/int4/bytes:65536/buffer": "",
+        "bandwidth/read/float4": "unroll=4",
+        "bandwidth/copy/float4": "unroll=4",
+        "latency/dispatch": "",
+        "latency/memory/bytes:65536": "",
+        "reduce/sequential/n:65536": "",
+        "reduce/atomic/n:65536": "",
+    },
+    40: {
+        "compile/source/cached": "",
+        "matmul/transposed/n:40": "",
+        "conv/tiled/size:40/filter:3/channels:1": "",
+    },
 }
 SAMPLE_FLAGS = ("--work-items=512", "--iters=69", "--budget=2")
 
