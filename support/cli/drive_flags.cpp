@@ -56,7 +56,7 @@ std::vector<Gflag> SharedFlags(std::vector<std::string>& sources, DriveSettings&
        [&](const FlagValue& v) { settings.given.global = LaunchSizes(v); }},
       {"lsize", "N|NxN|NxNxN", "Work-group size",
        [&](const FlagValue& v) { settings.given.local = LaunchSizes(v); }},
-      {"arg", "NAME=SETTING", "A scalar (n=512) or a buffer (A=len:4096,fill:index); repeatable",
+      {"arg", "NAME=SETTING", "A scalar (n=512) or a buffer (A=len:4096,fill:index)",
        [&](const FlagValue& v) { settings.given.args.push_back(ParseNaming(v, ParseArgSpec)); }},
       {"dump", "FOLDER", "Save the outputs there, as KERNEL.ARGUMENT.bin",
        [&](const FlagValue& v) { settings.dump_folder = v.text; }},

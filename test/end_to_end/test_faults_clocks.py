@@ -100,7 +100,7 @@ def test_a_run_that_would_take_too_long_is_skipped(bench_all, driver):
 @pytest.mark.parametrize("repetitions", [1, 2])
 def test_compare_py_shows_a_device_twice_as_slow(bench_all, driver, repetitions):
     fast, slow = (bench_all(THREE_CASES, "--runs=2", f"--benchmark_repetitions={repetitions}",
-                            env=driver(simulated_time=True, step_ns=ns).env) for ns in (20, 40))
+                            env=driver(simulated_time=True, step_ns=ns).env) for ns in (100, 200))
     # Calibration gave them different work, which the time must not hide.
     assert fast.measured[FIRST]["work_per_sample"] > slow.measured[FIRST]["work_per_sample"]
     table = subprocess.run([sys.executable, COMPARE, "--no-color", "--no-utest", "benchmarks",

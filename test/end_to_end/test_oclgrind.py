@@ -35,7 +35,17 @@ def instructions_of_last_sample(log):
         elif kernel != "spin":
             for count, name in re.findall(r"([\d,]+) - (.*)", table):
                 samples[-1][name] += int(count.replace(",", ""))
+            for kind, count in re.findall(r"- (.*) \(([\d,]+) bytes", table):
+                samples[-1][f"bytes of {kind}"] += int(count.replace(",", ""))
     return [sample for sample in samples if sample][-1]
+
+
+def float_multiply_adds(log):
+    total = 0
+    for name, count in instructions_of_last_sample(log).items():
+        if found := re.match(r"call (?:llvm\.fmuladd\.v?|_Z3(?:fma|mad)(?:Dv)?)(\d*)", name):
+            total += count * int(found[1] or 1)
+    return total
 
 
 def multiplications(instructions):
@@ -63,14 +73,43 @@ def test_peak_counts_what_it_executes(simulate, scalar, shape):
 def test_fma_sweep_executes_exactly_its_accumulators(simulate, as_gpu):
     run = simulate("fma_sweep", "--accum=7", "--iters=150", "--chunk-iters=70", "--local-size=8",
                    as_gpu=as_gpu, inst_counts=1)
-    counts = instructions_of_last_sample(run.stderr)
-    executed = counts["fmul"] + counts["call llvm.fmuladd.f32()"]
+    executed = float_multiply_adds(run.stderr) + instructions_of_last_sample(run.stderr)["fmul"]
     assert run.measured["fma_sweep/accum:7"]["work_per_sample"] == 2 * executed == 2 * 16 * 150 * 7
 
 
+@pytest.mark.parametrize("case, size, variant", [
+    ("matmul/naive/", 16, ""), ("matmul/transposed/", 16, ""), ("matmul/tiled/", 16, ""),
+    ("matmul/register_tiled/", 64, ""), ("matmul/tuned/", 48, "tile=packed_6x16"),
+    ("matmul/tuned/", 32, "tile=32x32_4x4"),
+    *[(f"conv/{rung}/.*filter:3/channels:3", 16, variant) for rung, variant in [
+        ("naive", ""), ("unrolled", ""), ("vector", ""), ("tiled", ""),
+        ("tuned", "block=strip8x8"), ("tuned", "block=4x4")]],
+])
+def test_ladders_count_what_they_execute(simulate, case, size, variant):
+    run = simulate(case, f"--size={size}", f"--variant={variant}", inst_counts=1)
+    assert run.rows[0]["work_per_sample"] == 2 * float_multiply_adds(run.stderr)
+
+
+@pytest.mark.parametrize("rung, variant", [("sequential", ""), ("first_add", ""), ("atomic", ""),
+                                           ("tuned", "unroll=2,rounds=2")])
+def test_reduce_counts_what_it_loads(simulate, rung, variant):
+    run = simulate(f"reduce/{rung}/", "--size=200", f"--variant={variant}", inst_counts=1)
+    loaded = instructions_of_last_sample(run.stderr)["bytes of load global"]
+    assert run.rows[0]["work_per_sample"] == loaded == 4 * 200
+
+
+# Sizes that no tile or work-group divides.
 CLEAN = {
-    "peak": ("^peak/(double2|float|long2|int16|short8|char|mad24_int4)$", "--variant=chains=2"),
-    "fma_sweep": ("^fma_sweep/accum:4$",),
+    "peak": ("^(peak/(double2|long|int16|char)|fma_sweep/accum:4)$",
+             "--variant=chains=2,spelling=fma"),
+    "transfer": ("^transfer/(h2d/map|d2d/copy)/", "--size=70001"),
+    "bandwidth": ("^bandwidth/((read|write|copy|triad|image)/float4|strided/stride:2)$", "--size=1",
+                  "--variant=unroll=4"),
+    "reread": ("^bandwidth/((local|constant)/float$|cache/|atomic/)", "--size=12288"),
+    "latency": ("^latency/", "--size=4096"),
+    "reduce": ("^reduce/", "--size=1333", "--variant=native=0,rounds=2,unroll=2"),
+    "matmul": ("^matmul/(naive|transposed|tiled|register_tiled)/", "--size=19"),
+    "conv": ("^conv/.*filter:3/channels:3", "--size=19"),
 }
 
 
@@ -79,12 +118,12 @@ CLEAN = {
 def test_no_bad_access_and_no_race(simulate, tmp_path, family, as_gpu):
     log = tmp_path / "oclgrind.log"
     run = simulate(*CLEAN[family], as_gpu=as_gpu, data_races=1, check_api=1, log=log)
-    assert run.measured
     assert log.read_text() == ""
+    assert run.measured and run.skipped == {}
     assert "Oclgrind - OpenCL runtime error" not in run.stderr
 
 
 def test_oclgrind_would_see_a_bad_access(bench_all, driver):
-    env = driver(replace="LOAD(first_x + phase", with_="LOAD(first_x + 5000 + phase").env
+    env = driver(replace="(first_x + phase", with_="(first_x + 5000 + phase").env
     run = bench_all("fma_sweep/accum:1$", *SMALL, env=env | {"OCL_ICD_VENDORS": str(OCLGRIND)})
     assert "Invalid read" in run.stderr
