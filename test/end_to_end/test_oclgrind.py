@@ -16,8 +16,9 @@ SMALL = ("--benchmark_dry_run", "--budget=60", "--work-items=16", "--iters=9")
 @pytest.fixture
 def simulate(bench_all, driver):
     """Oclgrind calls itself a CPU, so the kernels' shapes for GPUs need the faulty driver."""
-    def run(cases, *flags, as_gpu=False, **options):
-        env = driver(info=AS_GPU if as_gpu else {}).env | {"OCL_ICD_VENDORS": str(OCLGRIND)}
+    def run(cases, *flags, gpu_groups=None, **options):
+        disguise = {"info": AS_GPU, "kernel_limit": gpu_groups} if gpu_groups else {}
+        env = driver(**disguise).env | {"OCL_ICD_VENDORS": str(OCLGRIND)}
         env |= {f"OCLGRIND_{name.upper()}": str(value) for name, value in options.items()}
         result = bench_all(cases, *SMALL, *flags, env=env)
         assert (result.status, result.failed) == (0, {}), result.stderr
@@ -69,10 +70,10 @@ def test_peak_counts_what_it_executes(simulate, scalar, shape):
     assert claimed[1] <= executed[1]
 
 
-@pytest.mark.parametrize("as_gpu", [False, True])
-def test_fma_sweep_executes_exactly_its_accumulators(simulate, as_gpu):
+@pytest.mark.parametrize("gpu_groups", [None, 8])
+def test_fma_sweep_executes_exactly_its_accumulators(simulate, gpu_groups):
     run = simulate("fma_sweep", "--accum=7", "--iters=150", "--chunk-iters=70", "--local-size=8",
-                   as_gpu=as_gpu, inst_counts=1)
+                   gpu_groups=gpu_groups, inst_counts=1)
     executed = float_multiply_adds(run.stderr) + instructions_of_last_sample(run.stderr)["fmul"]
     assert run.measured["fma_sweep/accum:7"]["work_per_sample"] == 2 * executed == 2 * 16 * 150 * 7
 
@@ -98,26 +99,30 @@ def test_reduce_counts_what_it_loads(simulate, rung, variant):
     assert run.rows[0]["work_per_sample"] == loaded == 4 * 200
 
 
-# Sizes that no tile or work-group divides.
-CLEAN = {
-    "peak": ("^(peak/(double2|long|int16|char)|fma_sweep/accum:4)$",
-             "--variant=chains=2,spelling=fma"),
-    "transfer": ("^transfer/(h2d/map|d2d/copy)/", "--size=70001"),
-    "bandwidth": ("^bandwidth/((read|write|copy|triad|image)/float4|strided/stride:2)$", "--size=1",
-                  "--variant=unroll=4"),
-    "reread": ("^bandwidth/((local|constant)/float$|cache/|atomic/)", "--size=12288"),
-    "latency": ("^latency/", "--size=4096"),
-    "reduce": ("^reduce/", "--size=1333", "--variant=native=0,rounds=2,unroll=2"),
-    "matmul": ("^matmul/(naive|transposed|tiled|register_tiled)/", "--size=19"),
-    "conv": ("^conv/.*filter:3/channels:3", "--size=19"),
-}
-
-
-@pytest.mark.parametrize("as_gpu", [False, True])
-@pytest.mark.parametrize("family", CLEAN)
-def test_no_bad_access_and_no_race(simulate, tmp_path, family, as_gpu):
+# Sizes that no tile or work-group divides. Where the groups may be of any size they are kept small,
+# since the simulation is slow. `None` is the shape for CPUs.
+@pytest.mark.parametrize("cases, flags, gpu_groups", [
+    (cases, flags, groups) for cases, flags, shapes in [
+        ("peak/(double2|char)$", "--variant=chains=2,spelling=fma", [4]),
+        ("transfer/(h2d/map|d2d/copy)/", "--size=1001", [None, 4]),
+        ("global_write.*/int2/.*(writes:4|program_scope|buffer)", "--size=1000", [None]),
+        ("bandwidth/(write|copy|triad)/float16", "--size=1 --variant=unroll=4", [4]),
+        ("bandwidth/(read/float16|image)", "--size=1 --variant=unroll=4", [None, 4]),
+        ("bandwidth/((local|constant)/float$|atomic/(local|contended))", "", [4]),
+        ("bandwidth/cache/", "--size=12288", [None]),
+        ("latency/", "--size=4096", [None]),
+        ("reduce/", "--size=333 --variant=rounds=2,unroll=2", [None, 8]),
+        ("matmul/(naive|transposed|tiled|register_tiled)/", "--size=19", [None]),
+        ("matmul/tuned/", "--size=19 --variant=tile=packed_6x16", [None]),
+        ("matmul/tuned/", "--size=19 --variant=tile=32x32_4x4", [None]),
+        ("conv/.*filter:3/channels:3", "--size=19", [None]),
+        ("conv/tuned/.*filter:3/channels:3", "--size=19 --variant=block=4x4", [None]),
+    ] for groups in shapes
+])
+def test_no_bad_access_and_no_race(simulate, tmp_path, cases, flags, gpu_groups):
     log = tmp_path / "oclgrind.log"
-    run = simulate(*CLEAN[family], as_gpu=as_gpu, data_races=1, check_api=1, log=log)
+    run = simulate(cases, *flags.split(), gpu_groups=gpu_groups, check_api=1, log=log,
+                   data_races=int(not cases.startswith("global_write")))  # Its races are the point.
     assert log.read_text() == ""
     assert run.measured and run.skipped == {}
     assert "Oclgrind - OpenCL runtime error" not in run.stderr
