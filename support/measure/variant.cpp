@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <set>
 
@@ -72,7 +73,7 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
     try {
       if (is_new) entry->second = cost(variant);
     } catch (const Skip& skip) {
-      // If no variant can run, measuring the first one will give its reason.
+      // If no variant can run, measuring the last and most modest will give its reason.
       if (skip.kind == SkipKind::kMemory) throw;
     }
     return entry->second;
@@ -86,7 +87,7 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
       Variant rival = best;
       rival.Set(axis.name, values[i]);
       const double to_beat = cost_once(best) * kClearGain;
-      if (cost_once(rival) < to_beat) best = rival;
+      if (cost_once(rival) < to_beat || std::isinf(to_beat)) best = rival;
     }
     choices[ChoiceKey(tuning, axis)] = best[axis.name];
   }

@@ -92,7 +92,7 @@ def test_ladders_count_what_they_execute(simulate, case, size, variant):
 
 
 @pytest.mark.parametrize("rung, variant", [("sequential", ""), ("first_add", ""), ("atomic", ""),
-                                           ("tuned", "unroll=2,rounds=2")])
+                                           ("tuned", "unroll=2")])
 def test_reduce_counts_what_it_loads(simulate, rung, variant):
     run = simulate(f"reduce/{rung}/", "--size=200", f"--variant={variant}", inst_counts=1)
     loaded = instructions_of_last_sample(run.stderr)["bytes of load global"]
@@ -111,7 +111,7 @@ def test_reduce_counts_what_it_loads(simulate, rung, variant):
         ("bandwidth/((local|constant)/float$|atomic/(local|contended))", "", [4]),
         ("bandwidth/cache/", "--size=12288", [None]),
         ("latency/", "--size=4096", [None]),
-        ("reduce/", "--size=333 --variant=rounds=2,unroll=2", [None, 8]),
+        ("reduce/", "--size=333 --variant=unroll=2", [None, 8]),
         ("matmul/(naive|transposed|tiled|register_tiled)/", "--size=19", [None]),
         ("matmul/tuned/", "--size=19 --variant=tile=packed_6x16", [None]),
         ("matmul/tuned/", "--size=19 --variant=tile=32x32_4x4", [None]),

@@ -40,7 +40,7 @@ TEST_F(TuneTest, ANearTieKeepsTheLikeliest) {
   EXPECT_EQ(Best({{"a=1,b=x", 1}, {"a=2,b=x", 0.9995}}), "a=1,b=x");
 }
 
-TEST_F(TuneTest, PassesOverVariantsThatCannotRun) { EXPECT_EQ(Best({{"a=3,b=x", 9}}), "a=3,b=x"); }
+TEST_F(TuneTest, PassesOverVariantsThatCannotRun) { EXPECT_EQ(Best({{"a=2,b=x", 9}}), "a=2,b=x"); }
 
 TEST_F(TuneTest, AWrongVariantFailsTheCaseEvenIfItWouldLose) {
   EXPECT_THROW(Best({{"a=1,b=x", 1}, {"a=1,b=y", -1}}), WrongOutput);
