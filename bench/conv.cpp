@@ -1,4 +1,6 @@
 // Convolution of an image with a small square filter, from the textbook's kernel to a tuned one.
+#include <algorithm>
+
 #include "bench/shared/word_sums.h"
 #include "kernels/conv.cl.h"
 #include "support/measure/catalogue.h"
@@ -8,7 +10,7 @@ namespace clgauge {
 namespace {
 
 constexpr uint64_t kRowAlignment = 32;  // Floats: a GPU's cache line.
-constexpr uint64_t kSpareRows = 64;     // More than any kernel's tile overhangs.
+constexpr uint64_t kSpareRows = 16;     // More than any kernel's tile overhangs.
 
 struct ConvProblem {
   uint64_t size;
@@ -32,7 +34,7 @@ struct ConvShape {
 };
 
 // "4x8" is the columns and the rows that a work-item holds in registers; "strip8x4" is a CPU's.
-ConvShape TunedConvShape(const std::string& block) {
+ConvShape TunedConvShape(const Device& device, const std::string& block) {
   const bool strip = block.starts_with("strip");
   const uint64_t columns = std::stoul(block.substr(strip ? 5 : 0));
   const uint64_t rows = std::stoul(block.substr(block.find('x') + 1));
@@ -42,14 +44,18 @@ ConvShape TunedConvShape(const std::string& block) {
             rows,     false, {{"STRIP", kStrip}, {"COLUMNS", columns}, {"ROWS", rows}}};
   }
   constexpr uint64_t kAcross = 32;
-  constexpr uint64_t kDown = 4;
-  return {
-      "registers",  kAcross * kDown, kAcross * columns,
-      kDown * rows, false,           {{"ACROSS", kAcross}, {"COLUMNS", columns}, {"ROWS", rows}}};
+  // Tall blocks need so many registers that a large group would leave a compute unit half empty.
+  const uint64_t down = std::clamp<uint64_t>(device.max_group_size / kAcross, 1, rows > 4 ? 4 : 16);
+  return {"registers",
+          kAcross * down,
+          kAcross * columns,
+          down * rows,
+          false,
+          {{"ITEMS", kAcross * down}, {"ACROSS", kAcross}, {"COLUMNS", columns}, {"ROWS", rows}}};
 }
 
-ConvShape ConvShapeOf(const std::string& rung, const Variant& variant) {
-  if (rung == "tuned") return TunedConvShape(variant["block"]);
+ConvShape ConvShapeOf(const Device& device, const std::string& rung, const Variant& variant) {
+  if (rung == "tuned") return TunedConvShape(device, variant["block"]);
   if (rung == "tiled") return {rung, 16 * 16, 16, 16, false, {{"SIDE", 16}}};
   return {rung, 256, rung == "vector" ? 4U : 1U, 1, true};
 }
@@ -94,7 +100,7 @@ class Conv : public DeviceFixture {
   }
 
   Workload Prepare(const Trial& trial) override {
-    ConvShape shape = ConvShapeOf(rung_, trial.variant);
+    ConvShape shape = ConvShapeOf(device(), rung_, trial.variant);
     shape.defines.insert(shape.defines.end(),
                          {{"RUNG_" + shape.kernel, 1}, {"FILTER", problem_.filter}});
     if (rung_ == "tuned") {
@@ -140,9 +146,8 @@ void AddConvLadder(Catalogue& catalogue, const ConvProblem& problem) {
                       .SizeAtMost(32768)
                       .InOverview(in_overview && (rung == "naive" || rung == "tuned"));
     if (rung != "tuned") continue;
-    entry.TunedOver({{.name = "block",
-                      .on_gpu = {"4x4", "4x8", "4x2", "4x16", "4x32"},
-                      .on_cpu = {"strip8x8", "strip16x4"}}});
+    entry.TunedOver(
+        {{.name = "block", .on_gpu = {"4x2", "4x4", "4x8"}, .on_cpu = {"strip8x8", "strip16x4"}}});
   }
 }
 

@@ -2,6 +2,8 @@
 // A channel's input has size + filter - 1 rows of `pitch` floats, so no kernel meets a border. The
 // last channel is followed by spare rows, which the tiles that overhang the image may read.
 
+// The tuned kernels are built for one image size, which they know as SIZE and PITCH.
+
 // By value, so that a GPU can use each weight as an operand, straight from constant memory.
 typedef struct {
   float at[FILTER][FILTER];
@@ -13,7 +15,7 @@ typedef struct {
                    global const float* restrict weight_array, const Weights weights)
 
 // For groups that cover `columns` by `rows` pixels: their corner, and their channel's images.
-#define FIND_TILE(columns, rows)                                                   \
+#define FIND_TILE(size, pitch, columns, rows)                                      \
   const uint across = (size + (columns)-1) / (columns);                            \
   const uint down = (size + (rows)-1) / (rows);                                    \
   const uint left = GROUP_ID % across * (columns);                                 \
@@ -35,7 +37,7 @@ typedef struct {
 
 #if defined(RUNG_naive)
 CONVOLUTION(convolve) {
-  FIND_TILE(GROUP_SIZE, 1);
+  FIND_TILE(size, pitch, GROUP_SIZE, 1);
   const uint x = left + LOCAL_ID;
   if (x >= size) return;
   float sum = 0.0f;
@@ -47,7 +49,7 @@ CONVOLUTION(convolve) {
 
 #elif defined(RUNG_unrolled)
 CONVOLUTION(convolve) {
-  FIND_TILE(GROUP_SIZE, 1);
+  FIND_TILE(size, pitch, GROUP_SIZE, 1);
   const size_t x = left + LOCAL_ID;
   if (x >= size) return;
   float sum = 0.0f;
@@ -59,7 +61,7 @@ CONVOLUTION(convolve) {
 
 #elif defined(RUNG_vector)
 CONVOLUTION(convolve) {
-  FIND_TILE(4 * GROUP_SIZE, 1);
+  FIND_TILE(size, pitch, 4 * GROUP_SIZE, 1);
   const uint x = left + 4 * LOCAL_ID;
   if (x >= size) return;
   float4 sum = 0.0f;
@@ -75,7 +77,7 @@ CONVOLUTION(convolve) {
 #define PATCH (SIDE + FILTER - 1)
 CONVOLUTION(convolve) {
   local float patch[PATCH][PATCH];
-  FIND_TILE(SIDE, SIDE);
+  FIND_TILE(size, pitch, SIDE, SIDE);
   for (uint i = LOCAL_ID; i < PATCH * PATCH; i += SIDE * SIDE) {
     patch[i / PATCH][i % PATCH] = in[i / PATCH * pitch + left + i % PATCH];
   }
@@ -90,70 +92,74 @@ CONVOLUTION(convolve) {
 }
 
 #elif defined(RUNG_registers)
-// A GPU's shape. A work-item makes COLUMNS x ROWS results, and reads each input row once, in
-// aligned 16-byte pieces. sums[i] is the result that the latest row is the i-th row of.
+// A GPU's shape. A work-item holds COLUMNS x ROWS results, and reads each input row once, in
+// aligned 16-byte pieces. Work-items lie ACROSS in a row of the group.
 #define PIECES ((COLUMNS + FILTER + 2) / 4)
-#define READ_LINE(r) \
-  UNROLLED for (int p = 0; p < PIECES; ++p) ahead[p] = from[(r) * (PITCH / 4) + p];
+#define TILE_ROWS (ITEMS / ACROSS * ROWS)
+#define LINE 32  // Floats in a cache line.
+#define TILE_LINES (ITEMS * COLUMNS * ROWS / LINE)
+#define LINES_AHEAD 32768
 
-// Takes in row r, for those i from `low` to `high`, with the next row on its way.
-#define TAKE_LINE(r, low, high)                                                                  \
-  {                                                                                              \
-    float line[4 * PIECES];                                                                      \
-    UNROLLED for (int p = 0; p < PIECES; ++p) vstore4(ahead[p], p, line);                        \
-    if ((low) < FILTER - 1) READ_LINE((r) + 1)                                                   \
-    UNROLLED for (int i = FILTER - 1; i >= 0; --i) {                                             \
-      if (i < (low) || i > (high)) continue;                                                     \
-      UNROLLED for (int k = 0; k < COLUMNS; ++k) sums[i][k] = i > 0 ? sums[i - 1][k] : 0.0f;     \
-      UNROLLED for (int j = 0; j < FILTER; ++j) {                                                \
-        UNROLLED for (int k = 0; k < COLUMNS; ++k) sums[i][k] += weights.at[i][j] * line[j + k]; \
-      }                                                                                          \
-    }                                                                                            \
-    if ((high) >= FILTER - 1)                                                                    \
-      StoreLine(sums[FILTER - 1], to + ((r) - (FILTER - 1)) * SIZE, x,                           \
-                top + y + (r) - (FILTER - 1));                                                   \
+// Each group asks the cache for a tile's worth of the input, 4 MiB ahead. Memory is then read in
+// order, and while the group computes.
+void FetchAhead(global const float* image, uint tile) {
+#if INLINE_PTX
+  const uint line = tile * TILE_LINES + LINES_AHEAD + LOCAL_ID;
+  if (LOCAL_ID < TILE_LINES && line < SIZE * (PITCH / LINE)) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(image + (size_t)line * LINE));
   }
-
-void StoreLine(const float* sums, global float* row, uint x, uint y) {
-  const uint size = SIZE;
-  UNROLLED for (int p = 0; p < COLUMNS / 4; ++p) {
-#if SIZE % COLUMNS == 0 && SIZE % ROWS == 0
-    ((global float4*)(row + x))[p] = vload4(p, sums);
-#else
-    if (y < size) {
-      STORE_IN_ROW(4, vload4(p, sums), row, x + 4 * p)
-    }
 #endif
-  }
 }
 
-// Work-items lie ACROSS in a row of the group. The rows in the middle are a loop, which keeps the
-// code within the instruction cache.
-CONVOLUTION(convolve) {
-  FIND_TILE(ACROSS * COLUMNS, GROUP_SIZE / ACROSS * ROWS);
+void StorePiece(global float* to, float4 piece) {
+#if INLINE_PTX && ROWS <= 2
+  // Short blocks serve small filters, which memory limits: results should leave the cache first.
+  asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(piece.x), "f"(piece.y),
+               "f"(piece.z), "f"(piece.w));
+#else
+  *(global float4*)to = piece;
+#endif
+}
+
+__attribute__((reqd_work_group_size(ITEMS, 1, 1))) CONVOLUTION(convolve) {
+  FIND_TILE(SIZE, PITCH, ACROSS * COLUMNS, TILE_ROWS);
+  FetchAhead(in - (size_t)top * PITCH, GROUP_ID % (across * down));
   const uint x = left + LOCAL_ID % ACROSS * COLUMNS;
   const uint y = LOCAL_ID / ACROSS * ROWS;
-  if (x >= size || top + y >= size) return;
+#if SIZE % (ACROSS * COLUMNS) != 0 || SIZE % TILE_ROWS != 0
+  if (x >= SIZE || top + y >= SIZE) return;
+#endif
   global const float4* from = (global const float4*)(in + y * PITCH + x);
   global float* to = out + y * SIZE;
-  float sums[FILTER][COLUMNS];
-  float4 ahead[PIECES];
-  READ_LINE(0)
-  UNROLLED for (int r = 0; r < FILTER - 1; ++r) TAKE_LINE(r, r - ROWS + 1, r)
-#ifndef RU
-#define RU 1
+  float sums[ROWS][COLUMNS] = {{0.0f}};
+  UNROLLED for (int r = 0; r < ROWS + FILTER - 1; ++r) {
+    float line[4 * PIECES];
+    UNROLLED for (int p = 0; p < PIECES; ++p) vstore4(from[r * (PITCH / 4) + p], p, line);
+    UNROLLED for (int i = FILTER - 1; i >= 0; --i) {
+      if (r - i < 0 || r - i >= ROWS) continue;
+      UNROLLED for (int j = 0; j < FILTER; ++j) {
+        UNROLLED for (int k = 0; k < COLUMNS; ++k) sums[r - i][k] += weights.at[i][j] * line[j + k];
+      }
+    }
+    const int done = r - (FILTER - 1);
+    if (done < 0) continue;
+    UNROLLED for (int p = 0; p < COLUMNS / 4; ++p) {
+#if SIZE % COLUMNS == 0 && SIZE % ROWS == 0
+      StorePiece(to + x + done * SIZE + 4 * p, vload4(p, sums[done]));
+#else
+      if (top + y + done < SIZE) {
+        STORE_IN_ROW(4, vload4(p, sums[done]), to + done * SIZE, x + 4 * p)
+      }
 #endif
-#pragma unroll RU
-      for (int r = FILTER - 1; r < ROWS; ++r) TAKE_LINE(r, 0, FILTER - 1)
-          UNROLLED for (int r = ROWS > FILTER - 1 ? ROWS : FILTER - 1; r < ROWS + FILTER - 1; ++r)
-              TAKE_LINE(r, r - ROWS + 1, FILTER - 1)
+    }
+  }
 }
 
 #elif defined(RUNG_strips)
 // A CPU's shape. One work-item walks along ROWS rows, COLUMNS at a time; each unaligned load serves
 // every row that it touches.
 CONVOLUTION(convolve) {
-  FIND_TILE(STRIP, ROWS);
+  FIND_TILE(SIZE, PITCH, STRIP, ROWS);
   for (uint x = left; x < min(size, left + STRIP); x += COLUMNS) {
     PASTE(float, COLUMNS) sums[ROWS];
     UNROLLED for (int r = 0; r < ROWS; ++r) sums[r] = 0.0f;

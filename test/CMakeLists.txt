@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 add_subdirectory(faulty_driver)
 
 # A distribution's pytest and scipy belong to its own Python, which may not be the first on PATH.
@@ -19,6 +17,7 @@ set(test_environment
 #   faults     runs behind the faulty driver, on PoCL
 #   oclgrind   runs under Oclgrind
 #   cli        flags and output, whose Google Benchmark part is worth repeating on other releases
+#   manual     holds the docs against the programs
 #   unit       GoogleTest
 #   scripts    the Python programs
 function(clgauge_add_test name labels)
@@ -45,6 +44,11 @@ clgauge_add_test(unit_tests "unit;device;sanitize" unit_tests)
 
 add_subdirectory(drive)
 
+# The manual's example of a new family, as a program with that family alone.
+clgauge_embed_kernels(example_kernels ${PROJECT_SOURCE_DIR}/docs/example)
+add_executable(bench_example ../docs/example/saxpy.cpp ../bench/bench_all.cpp)
+target_link_libraries(bench_example PRIVATE example_kernels clgauge_cli)
+
 clgauge_add_pytest(scripts scripts scripts)
 
 set(labels_of_test_command_line cli sanitize)
@@ -56,6 +60,7 @@ set(labels_of_test_faults_endings faults sanitize)
 set(labels_of_test_faults_limits faults)
 set(labels_of_test_faults_lost_work faults)
 set(labels_of_test_faults_memory faults)
+set(labels_of_test_manual manual)
 set(labels_of_test_oclgrind oclgrind)
 set(labels_of_test_output cli sanitize)
 set(labels_of_test_several_devices cli)

@@ -114,12 +114,6 @@ std::vector<uint32_t> ExpectedWords(const Chains& chains, const Recurrence& recu
   return expected;
 }
 
-cl_int2 Coefficient(const Chains& chains, int32_t value) {
-  const int32_t bits =
-      chains.arithmetic.is_float ? std::bit_cast<int32_t>(static_cast<float>(value)) : value;
-  return {{bits, bits}};
-}
-
 size_t ChainGroupSize(const Session& session, const cl::Kernel& kernel) {
   const std::optional<uint64_t>& given = session.settings().local_size;
   if (!given) return session.GroupSize(kernel, session.device().IsCpu() ? 16 : 256);
@@ -128,6 +122,12 @@ size_t ChainGroupSize(const Session& session, const cl::Kernel& kernel) {
 }
 
 }  // namespace
+
+cl_int2 Coefficient(const Chains& chains, int32_t value) {
+  const int32_t bits =
+      chains.arithmetic.is_float ? std::bit_cast<int32_t>(static_cast<float>(value)) : value;
+  return {{bits, bits}};
+}
 
 ProgramSpec ChainsProgram(const Device& device, const Chains& chains) {
   // A CPU counts trips on other units than it multiplies on, and pays for unrolling in build time.

@@ -34,6 +34,9 @@ std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recur
                                    uint64_t trips);
 Recurrence RandomStarts(Session& session, const Chains& chains);
 
+// A recurrence's a or b, as the kernel takes it.
+cl_int2 Coefficient(const Chains& chains, int32_t value);
+
 // A larger scale gives more trips, and then more work-items, unless the settings fix them.
 Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale);
 

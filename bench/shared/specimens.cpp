@@ -46,14 +46,11 @@ Specimen ChainsSpecimen(Session& session, const Chains& chains) {
   const Recurrence starts = RandomStarts(session, chains);
   std::vector<uint32_t> answer = ChainsAnswer(chains, starts, kSpecimenTrips);
   answer.resize(kSpecimenItems);
-  const auto coefficient = [&](int32_t value) {
-    if (chains.arithmetic.is_float) value = std::bit_cast<int32_t>(static_cast<float>(value));
-    return cl_int2{{value, value}};
-  };
+
   const OutputPtr output = Expecting(session, answer);
   return {ChainsProgram(session.device(), chains), "chains", kSpecimenItems, output,
           Binding(kWhole, output->buffer(), Upload(session, starts.x), Upload(session, starts.y),
-                  coefficient(starts.a), coefficient(starts.b), kSpecimenTrips)};
+                  Coefficient(chains, starts.a), Coefficient(chains, starts.b), kSpecimenTrips)};
 }
 
 Specimen StreamSpecimen(Session& session, const Element& element) {

@@ -9,6 +9,7 @@ namespace clgauge {
 namespace {
 
 constexpr size_t kBriefSamples = 4;
+constexpr double kShortSampleNs = 200e3;
 constexpr size_t kFewestForSteady = 10;
 constexpr size_t kMostSamples = 200;
 constexpr double kSteadyError = 0.005;  // Of the median.
@@ -95,7 +96,9 @@ Workload Calibrate(Session& session, double target_ns,
 Timings SampleBriefly(Session& session, const Workload& workload) {
   const Stopwatch watch;
   const auto enough = [&](const std::vector<double>& times) {
-    return times.size() >= kBriefSamples || watch.Seconds() > session.settings().budget_seconds / 2;
+    // Very short samples are noisy, and cheap.
+    const size_t wanted = times.back() < kShortSampleNs ? 3 * kBriefSamples : kBriefSamples;
+    return times.size() >= wanted || watch.Seconds() > session.settings().budget_seconds / 2;
   };
   return ChooseClock(session, workload.clock,
                      SampleUntil(session, workload, Check::kTrial, enough));

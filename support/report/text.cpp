@@ -36,6 +36,7 @@ Quantity Duration(double nanoseconds) { return InThousands(nanoseconds, {"ns", "
 std::optional<Quantity> MainRate(const Counters& counters) {
   for (const auto& [counter, unit] : kRateUnits) {
     if (!counters.contains(counter)) continue;
+    if (std::string_view(unit) == "kernels/s") return Quantity{counters.at(counter), unit};
     Quantity rate = InThousands(counters.at(counter), {"", "k", "M", "G", "T", "P"});
     rate.unit += unit;
     return rate;

@@ -1,0 +1,25 @@
+# What `cmake --install` and `cpack` deliver.
+include(GNUInstallDirs)
+
+set_target_properties(bench_all bench_drive PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS bench_all bench_drive DESTINATION bin)
+install(PROGRAMS scripts/bench_gate.py DESTINATION bin RENAME bench_gate)
+install(PROGRAMS scripts/bench_report.py DESTINATION bin RENAME bench_report)
+# The two scripts look for this at ../share from where they lie.
+install(DIRECTORY scripts/clgauge DESTINATION share/clgauge/python PATTERN __pycache__ EXCLUDE)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.json EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The clgauge maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Measures arithmetic, memory, transfers, compiling and users' own kernels on any OpenCL
+device, with a regression gate and an HTML report.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3 (>= 3.9), python3-jinja2, python3-matplotlib")
+# Not a dependency: a vendor's driver is often installed outside the package manager.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+include(CPack)

@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sets $root to the checkout, and builds it. Prints to stderr only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/packages.sh
+source "$root/scripts/lib/packages.sh"
+
+require_build_packages() {
+  require_packages g++ cmake make libbenchmark-dev opencl-clhpp-headers ocl-icd-opencl-dev \
+    libcli11-dev libfmt-dev nlohmann-json3-dev libprotobuf-dev protobuf-compiler "$@"
+  prefer_packages libclblast-dev
+}
+
+require_test_packages() {
+  require_build_packages pocl-opencl-icd oclgrind libgtest-dev libgmock-dev librapidcheck-dev \
+    libbenchmark-tools python3 python3-pytest python3-scipy python3-matplotlib python3-jinja2 "$@"
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  quietly cmake -S "$root" -B "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" >&2
+}
+
+# Builds the two programs in build/, with PoCL as the device where there is no other.
+build_programs() {
+  local driver=(pocl-opencl-icd)
+  if [[ -n ${OCL_ICD_VENDORS:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; then
+    driver=()
+  fi
+  require_build_packages "${driver[@]}"
+  if [[ -x $root/build/bench_all ]]; then
+    quietly build "$root/build" bench_all bench_drive
+  else
+    configure "$root/build"
+    build "$root/build" bench_all bench_drive
+  fi
+}

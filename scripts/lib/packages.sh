@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Finds out what this machine lacks, and installs it on Debian and Ubuntu. Prints to stderr only.
+
+# How to recognise each Debian package, however it was installed.
+declare -A package_signs=(
+  [g++]="command c++"
+  [cmake]="command cmake"
+  [make]="command make"
+  [libbenchmark-dev]="header benchmark/benchmark.h"
+  [opencl-clhpp-headers]="header CL/opencl.hpp"
+  [ocl-icd-opencl-dev]="library libOpenCL.so"
+  [libcli11-dev]="header CLI/CLI.hpp"
+  [libfmt-dev]="header fmt/core.h"
+  [nlohmann-json3-dev]="header nlohmann/json.hpp"
+  [libprotobuf-dev]="header google/protobuf/message.h"
+  [protobuf-compiler]="command protoc"
+  [libclblast-dev]="header clblast.h"
+  [pocl-opencl-icd]="file /etc/OpenCL/vendors/pocl.icd"
+  [libgtest-dev]="header gtest/gtest.h"
+  [libgmock-dev]="header gmock/gmock.h"
+  [librapidcheck-dev]="header rapidcheck.h"
+  [libbenchmark-tools]="file /usr/share/benchmark/compare.py"
+  [python3]="file /usr/bin/python3"
+  [python3-pytest]="module pytest"
+  [python3-scipy]="module scipy"
+  [python3-matplotlib]="module matplotlib"
+  [python3-jinja2]="module jinja2"
+  [dpkg-dev]="command dpkg-shlibdeps"
+)
+
+has_package() {
+  local kind name
+  read -r kind name <<<"${package_signs[$1]:-command $1}"
+  case $kind in
+    command) command -v "$name" ;;
+    header) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" | c++ -E -x c++ - ;;
+    library) [[ $(c++ -print-file-name="$name") == /* ]] ;;
+    module) /usr/bin/python3 -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;
+    file) [[ -e $name ]] ;;
+  esac >/dev/null 2>&1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "This needs root, and there is no sudo: $*" >&2
+    return 1
+  fi
+}
+
+apt_install() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends "$@"
+}
+
+# Installs those of the packages that are missing. Where it cannot, names them and fails.
+require_packages() {
+  local package missing=()
+  for package in "$@"; do
+    has_package "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "Missing. Install your system's equivalents of these Debian packages:"
+    for package in "${missing[@]}"; do
+      echo "  $package (${package_signs[$package]:-command $package})"
+    done
+    return 1
+  fi
+  echo "Installing: ${missing[*]}"
+  # One unreachable source fails the update, though the others may serve.
+  as_root apt-get update -q || true
+  apt_install "${missing[@]}" || {
+    echo "Could not install: ${missing[*]}"
+    return 1
+  }
+} >&2
+
+# For what the project can do without.
+prefer_packages() {
+  if command -v apt-get >/dev/null; then
+    require_packages "$@" || echo "Going on without them." >&2
+  fi
+}
+
+# Prints the prefix that holds a conda-forge package, installing it first if need be.
+conda_prefix() {
+  local spec=$1
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/clgauge/${spec%%[=<>]*}
+  if ! compgen -G "$prefix/conda-meta/${spec%%[=<>]*}-*.json" >/dev/null; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Missing: micromamba, to install $spec from conda-forge" >&2
+      return 1
+    fi
+    echo "Installing $spec from conda-forge into $prefix" >&2
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$spec" >&2 || return 1
+  fi
+  echo "$prefix"
+}
