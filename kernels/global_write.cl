@@ -29,7 +29,7 @@ PROBE(load) {
 
 // Whole numbers that every type holds exactly, and never 0. Mirrored by ArrayValues() on the host.
 Value value_of(const uint index, const uint seed) {
-  const PASTE(T, 16) lanes = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+  const PASTE(T, 16) lanes = (PASTE(T, 16))(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
   return (Value)((T)((index * MIX + seed) >> SHIFT)) + lanes.PASTE(FIRST_, WIDTH);
 }
 
