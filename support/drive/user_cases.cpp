@@ -23,7 +23,19 @@ void RequirePass(const Reply& reply) {
   if (reply.outcome == Outcome::kPass) return;
   const std::string reason = fmt::format("{}: {}", NameOf(reply.outcome), reply.message);
   if (IsAboutParameters(reply.outcome)) throw Skip(SkipKind::kUnsupported, reason);
+  if (reply.message.ends_with(ErrorName(CL_MEM_OBJECT_ALLOCATION_FAILURE))) {
+    throw Skip(SkipKind::kMemory, "cannot allocate the kernel's buffers: " + reply.message);
+  }
   throw KernelFailure(reply.outcome, reason);
+}
+
+// A user's kernel has no reference, so it cannot show that the driver cuts every launch or copy
+// short. Known data, through several work-groups, can.
+void RequireWholeCommands(Session& session) {
+  const auto words = session.Random<uint32_t>(64 * kKiB, 0, UINT32_MAX);
+  Output output(session, Allocate(session, words.size() * sizeof(uint32_t)), Repeats(words));
+  WriteRepeating(session, output.buffer(), std::as_bytes(std::span(words)));
+  output.Inspect(Check::kFull);
 }
 
 // Equal for two runs only if they time the same code on the same arguments.
@@ -44,6 +56,7 @@ class UserFixture : public DeviceFixture {
  private:
   Workload Prepare(const Trial& /*trial*/) override {
     RequirePass(user_.plan);
+    RequireWholeCommands(session());
     // The driver keeps the time limit here, and survives it.
     user_.driver->OnWait([&session = session()] { session.Progress(); });
     const Reply ready = Ask(Request::kPrepare, user_.plan.launch);

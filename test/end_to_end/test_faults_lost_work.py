@@ -1,6 +1,7 @@
 """Launches and copies that report success without doing their work: a failed row, and no rate."""
 import pytest
 
+from drive import KERNELS, SAXPY, outcomes as drive_outcomes
 from faulty import FIRST, HARNESS, QUICK, SAMPLE, SECOND, SECOND_BUILD, THIRD, THREE_CASES
 
 KERNEL_CASES = "^(?!transfer/)"
@@ -103,3 +104,30 @@ def test_one_failed_repetition_among_good_ones(bench_all, driver, launch, repeti
     assert run.status == 1
     failed = {row["repetition_index"]: "error_occurred" in row for row in run.json["benchmarks"]}
     assert failed == {index: index == repetition for index in range(3)}
+
+
+@pytest.mark.parametrize("fault, message", [
+    ({"launch": "marker", "kernels": "saxpy", "when": "once:1"}, "a launch was lost"),
+    ({"launch": "marker", "kernels": "saxpy", "when": "after:5"}, "a launch was lost"),
+    ({"launch": "all_but_one", "kernels": "saxpy", "when": "once:7"}, "wrote only part"),
+    ({"launch": "half", "longer_than": 1}, "the check saw"),
+    ({"copy": "half", "larger_than": 1024}, "element"),
+], ids=str)
+def test_a_users_kernel_loses_work(bench_all, driver, tmp_path, fault, message):
+    (tmp_path / "saxpy.cl").write_text(SAXPY)
+    run = bench_all("saxpy", "--srcs=saxpy.cl", "--runs=9", env=driver(**fault).env)
+    [error] = run.failed.values()
+    assert message in error
+
+
+def test_a_users_buffers_cannot_be_allocated(bench_all, driver, tmp_path):
+    (tmp_path / "saxpy.cl").write_text(SAXPY)
+    run = bench_all("saxpy", "--srcs=saxpy.cl", "--gsize=131072",
+                    env=driver(allocation="create", larger_than=300000).env)
+    assert [entry["kind"] for entry in run.skipped.values()] == ["memory"]
+
+
+def test_bench_drive_loses_a_late_launch(run_program, driver):
+    run = run_program("bench_drive", f"--srcs={KERNELS / 'cldrive_rules.cl'}", "--kernel=saxpy",
+                      env=driver(launch="marker", when="once:5").env)
+    assert list(drive_outcomes(run).values()) == ["NO_OUTPUT"]

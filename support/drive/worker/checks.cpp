@@ -1,6 +1,7 @@
 #include "support/drive/worker/checks.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/system/file.h"
 
@@ -26,6 +27,26 @@ bool CanBeInsensitive(const DeviceLaunch& launch) {
   });
 }
 
+// Whether `latest` falls short of `usual`, only by still holding the inputs. A race that shows late
+// gives other values too.
+bool OmitsWrites(const Contents& inputs, const Contents& usual, const Contents& latest) {
+  if (latest == usual) return false;
+  for (size_t i = 0; i < latest.size(); ++i) {
+    for (size_t at = 0; at < latest[i].size(); ++at) {
+      if (latest[i][at] != usual[i][at] && latest[i][at] != inputs[i][at]) return false;
+    }
+  }
+  return true;
+}
+
+void RequireWritesAgain(const DeviceLaunch& launch, const Contents& usual, const Contents& latest) {
+  if (FirstDifference(launch.signature(), launch.inputs(), latest).empty() &&
+      !FirstDifference(launch.signature(), launch.inputs(), usual).empty()) {
+    throw KernelFailure(Outcome::kNoOutput,
+                        "a launch was lost: unlike the others, it wrote nothing");
+  }
+}
+
 }  // namespace
 
 std::vector<KernelRun> DriveAsCldrive(DeviceLaunch& launch, uint64_t runs, Contents& outputs) {
@@ -45,19 +66,41 @@ std::vector<KernelRun> DriveAsCldrive(DeviceLaunch& launch, uint64_t runs, Conte
   if (!first_wrote && FirstDifference(signature, launch.inputs(), outputs).empty()) {
     throw KernelFailure(Outcome::kNoOutput, kNothingWritten);
   }
-  while (log.size() < runs) log.push_back(launch.Run(&outputs));
+  Contents latest = std::move(first);  // Its memory is reused.
+  while (log.size() < runs) {
+    log.push_back(launch.Run(&latest));
+    RequireWritesAgain(launch, outputs, latest);
+  }
   return log;
 }
 
-std::string CheckBeforeSampling(DeviceLaunch& launch, Contents& outputs,
-                                const std::function<bool()>& may_write_nothing) {
-  Contents first;
-  launch.Run(&first);
-  launch.Run(&outputs);
-  if (!FirstDifference(launch.signature(), first, outputs).empty()) return "nondeterministic";
-  if (!FirstDifference(launch.signature(), launch.inputs(), first).empty()) return "";
-  if (!may_write_nothing()) throw KernelFailure(Outcome::kNoOutput, kNothingWritten);
-  return "no output";
+CheckedLaunch::CheckedLaunch(std::unique_ptr<DeviceLaunch> launch,
+                             const std::function<bool()>& may_write_nothing)
+    : launch_(std::move(launch)) {
+  const Signature& signature = launch_->signature();
+  launch_->Run(&outputs_);
+  launch_->Run(&latest_);
+  repeatable_ = FirstDifference(signature, outputs_, latest_).empty();
+  if (!repeatable_) {
+    RequireWritesAgain(*launch_, outputs_, latest_);
+    RequireWritesAgain(*launch_, latest_, outputs_);
+    remark_ = "nondeterministic";
+  } else if (FirstDifference(signature, launch_->inputs(), outputs_).empty()) {
+    if (!may_write_nothing()) throw KernelFailure(Outcome::kNoOutput, kNothingWritten);
+    remark_ = "no output";
+  }
+}
+
+KernelRun CheckedLaunch::Sample() {
+  const KernelRun run = launch_->Run(&latest_);
+  RequireWritesAgain(*launch_, outputs_, latest_);
+  if (repeatable_ && OmitsWrites(launch_->inputs(), outputs_, latest_) &&
+      !FirstDifference(launch_->signature(), outputs_, latest_).empty()) {
+    throw KernelFailure(
+        Outcome::kNondeterministic,
+        "a launch wrote only part of what the first ones did: lost work, or a race");
+  }
+  return run;
 }
 
 void DumpOutputs(const Signature& signature, const Contents& outputs, const std::string& prefix) {

@@ -107,7 +107,7 @@ class Worker {
     if (request.kind == Request::kSample) {
       if (!prepared_)
         throw KernelFailure(Outcome::kCrash, "the worker was replaced between samples");
-      reply.runs = {prepared_->Run(nullptr)};
+      reply.runs = {prepared_->Sample()};
       return;
     }
     prepared_.reset();
@@ -129,11 +129,13 @@ class Worker {
     if (request.kind == Request::kDrive) {
       reply.runs = DriveAsCldrive(*launch, settings.runs, outputs);
     } else {
-      reply.message = CheckBeforeSampling(*launch, outputs,
-                                          [&] { return SearchesInVain(problem, reply.launch); });
-      prepared_ = std::move(launch);
+      prepared_ = std::make_unique<CheckedLaunch>(
+          std::move(launch), [&] { return SearchesInVain(problem, reply.launch); });
+      reply.message = prepared_->remark();
     }
-    if (!request.dump_prefix.empty()) DumpOutputs(model.signature, outputs, request.dump_prefix);
+    if (!request.dump_prefix.empty()) {
+      DumpOutputs(model.signature, prepared_ ? prepared_->outputs() : outputs, request.dump_prefix);
+    }
   }
 
   UserProgram* ProgramFor(const Request& request) {
@@ -215,7 +217,7 @@ class Worker {
   Context context_;
   Channel parent_;
   std::list<std::pair<size_t, UserProgram>> programs_;
-  std::unique_ptr<DeviceLaunch> prepared_;
+  std::unique_ptr<CheckedLaunch> prepared_;
 };
 
 }  // namespace
