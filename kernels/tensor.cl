@@ -65,13 +65,13 @@ kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global
 #define HOPPER "//sm_90a "
 #define TEN(n) \
   "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
-#define D_NAMES                                     \
-  TEN()                                             \
-  TEN(1)                                            \
-  TEN(2)                                            \
-  TEN(3)                                            \
-  TEN(4) TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) \
-      TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127"
+#define D_NAMES \
+  TEN()         \
+  TEN(1)        \
+  TEN(2)        \
+  TEN(3)        \
+  TEN(4)        \
+  TEN(5) TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11) "%120,%121,%122,%123,%124,%125,%126,%127"
 #define D4(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
 #define D16(i) D4(i), D4(i + 4), D4(i + 8), D4(i + 12)
 #define D128 D16(0), D16(16), D16(32), D16(48), D16(64), D16(80), D16(96), D16(112)

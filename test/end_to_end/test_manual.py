@@ -1,0 +1,55 @@
+"""The manual, held against the programs."""
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def fenced(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def test_the_family_pages_list_exactly_the_programs_cases(run_program):
+    patterns = [line for page in PAGES for block in fenced(page, "cases") for line in block.split()]
+    expanded = subprocess.run(["bash", "-c", "echo " + " ".join(patterns)], check=True,
+                              capture_output=True, text=True).stdout.split()
+    listed = run_program("bench_all", "--benchmark_filter=all", "--benchmark_list_tests").stdout
+    names = [name.removesuffix("/manual_time") for name in listed.split()]
+    if "matmul/clblast/n:256" not in names:  # The library is optional.
+        expanded = [name for name in expanded if "/clblast/" not in name]
+    assert sorted(expanded) == sorted(names)
+
+
+def test_the_overview_has_every_family(run_program):
+    def families(*flags):
+        listed = run_program("bench_all", "--benchmark_list_tests", *flags).stdout
+        return {name.split("/")[0] for name in listed.split()}
+    assert families() == families("--benchmark_filter=all")
+
+
+def test_the_example_family_is_short_shown_whole_and_measures(run_program):
+    page = ROOT / "docs/adding-a-benchmark.md"
+    source = (ROOT / "docs/example/saxpy.cpp").read_text()
+    assert source in fenced(page, "cpp")
+    assert (ROOT / "docs/example/saxpy.cl").read_text() in fenced(page, "c")
+    assert len(source.splitlines()) < 60
+
+    run = run_program("bench_example", "--size=100003", "--runs=2", "--benchmark_format=json")
+    row = run.measured["saxpy/n:100003"]
+    assert (run.status, row["verified"], row["work_per_sample"]) == (0, 1, 12 * 100003)
+
+
+def test_every_flag_of_bench_all_is_in_the_manual(run_program):
+    flags = set(re.findall(r"^ +(--[\w-]+)", run_program("bench_all", "--help").stdout, re.M))
+    documented = set(re.findall(r"--[\w-]+", " ".join(page.read_text() for page in PAGES)))
+    assert "--benchmark_filter" in flags
+    assert flags - documented == set()
+
+
+def test_links_lead_to_files():
+    links = [(page, target) for page in PAGES
+             for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    assert links
+    assert [link for link in links if not (link[0].parent / link[1]).exists()] == []
