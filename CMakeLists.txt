@@ -16,6 +16,8 @@ find_package(GTest QUIET)
 find_package(rapidcheck QUIET)
 include(CMakeDependentOption)
 cmake_dependent_option(CLGAUGE_TESTS "Build the tests" ON "GTest_FOUND;rapidcheck_FOUND" OFF)
+option(CMAKE_UNITY_BUILD "Compile each library as a few large files, which is much faster" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 option(CLGAUGE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-attributes)

@@ -36,6 +36,6 @@ def test_a_latency_is_the_time_of_one_event_and_has_no_rate(bench_all):
 
 
 def test_arrays_too_small_to_defeat_the_caches_are_not_used(bench_all):
-    entry = bench_all("^bandwidth/copy/float4/", "--max-memory=300M").skipped["bandwidth/copy/float4"]
+    entry, = bench_all("^bandwidth/copy/float4/", "--max-memory=300M").skipped.values()
     assert entry["kind"] == "memory"
     assert "512 MiB" in entry["reason"] and "300 MiB" in entry["reason"]
