@@ -85,6 +85,12 @@ TEST(Planner, LaunchesEveryDimensionThatIsUsed) {
   EXPECT_EQ(FindOverrun(kernel.Problem(), launch, {}), "");
 }
 
+TEST(Planner, FollowsADimensionIntoAHelper) {
+  sim::Compiler compiler("",
+                         "int Id(int d) { return get_global_id(d); } kernel void k() { Id(1); }");
+  EXPECT_EQ(sim::AnalyzeUsage(compiler.CompileKernel("k")).Dimensions(), 2);
+}
+
 TEST(Planner, KeepsWhatTheFlagsSay) {
   const Simulated kernel("if (i < n) a[3 * i] = 1;");
   const Launch by_scalar =

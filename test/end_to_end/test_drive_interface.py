@@ -76,7 +76,8 @@ def test_protobuf_keeps_every_source_under_cldrives_numbers(drive, build, tmp_pa
 def test_text_protobuf_has_the_nearest_outcome(drive):
     text = drive(RULES, "--kernel=saxpy,no_arguments", "--arg=x=len:8", "--output_format=pbtxt")
     assert text.stdout.splitlines()[1:3] == ["# Proto: gpu.cldrive.CldriveInstances", "instance {"]
-    assert re.findall(r"outcome: (\w+)", text.stdout) == ["PASS", "CL_ERROR", "PASS", "NO_ARGUMENTS"]
+    assert re.findall(r"outcome: (\w+)", text.stdout) == \
+        ["PASS", "CL_ERROR", "PASS", "NO_ARGUMENTS"]
 
 
 def test_arguments_reach_the_kernel_and_outputs_are_dumped(drive, tmp_path):

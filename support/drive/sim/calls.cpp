@@ -103,7 +103,14 @@ Value Compiler::Inline(const Function& function, const std::vector<Value>& argum
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Declarator& parameter = declarator.parameters[i];
     const Type* type = parameter.type->kind == Type::kDeduced ? arguments[i].type : parameter.type;
-    builder_.Store(NewVariable(parameter.name, type), arguments[i]);
+    // A constant that stays one tells which dimension a helper asks for, and which branch it takes.
+    if (type->kind == Type::kNumber && !type->IsVector() && Builder::IsConstant(arguments[i]) &&
+        !function.addressed.contains(parameter.name) &&
+        !function.assigned.contains(parameter.name)) {
+      Declare(parameter.name, {Symbol::kVariable, type, {}, builder_.Convert(arguments[i], type)});
+    } else {
+      builder_.Store(NewVariable(parameter.name, type), arguments[i]);
+    }
   }
   const size_t resume = std::exchange(position_, function.body);
   builder_.SetAtomic(function.in_prelude && declarator.name.starts_with("atomic_"));

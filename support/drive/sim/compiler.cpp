@@ -7,6 +7,15 @@
 
 namespace clgauge::drive::sim {
 
+namespace {
+
+bool ChangesOperand(std::string_view symbol) {
+  const bool compares = symbol == "==" || symbol == "!=" || symbol == "<=" || symbol == ">=";
+  return symbol == "++" || symbol == "--" || (symbol.ends_with('=') && !compares);
+}
+
+}  // namespace
+
 Compiler::Compiler(std::string_view definitions, std::string_view source) {
   Preprocessor preprocessor([this](Tokens tokens) { return EvaluateCondition(std::move(tokens)); });
   ReadFile(preprocessor.Run(Prelude()));
@@ -121,7 +130,7 @@ void Compiler::SkipDeclaration() {
 }
 
 void Compiler::DefineFunction(Declarator declarator) {
-  Function function{std::move(declarator), position_, reading_prelude_, {}};
+  Function function{std::move(declarator), position_, reading_prelude_, {}, {}};
   SkipBrackets();
   for (size_t i = function.body + 1; i + 2 < position_; ++i) {
     const Token& before = tokens_[i - 1];
@@ -131,6 +140,15 @@ void Compiler::DefineFunction(Declarator declarator) {
     const std::string& after = tokens_[std::min(operand + 1, position_ - 1)].text;
     const bool binary = before.kind == Token::kName && before.text != "return";
     if (!binary && after != "[" && after != "->") function.addressed.insert(tokens_[operand].text);
+  }
+  for (size_t i = function.body + 1; i + 1 < position_; ++i) {
+    if (!ChangesOperand(tokens_[i].text)) continue;
+    size_t before = i - 1;
+    size_t after = i + 1;
+    while (tokens_[before].text == ")") --before;
+    while (tokens_[after].text == "(") ++after;
+    function.assigned.insert(tokens_[before].text);
+    if (!tokens_[i].text.ends_with('=')) function.assigned.insert(tokens_[after].text);
   }
   const std::string name = function.declarator.name;
   functions_[name].push_back(std::move(function));

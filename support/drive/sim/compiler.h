@@ -50,6 +50,7 @@ class Compiler {
     size_t body = 0;
     bool in_prelude = false;
     std::set<std::string> addressed;  // The names that may follow a unary &.
+    std::set<std::string> assigned;   // The names that may be assigned to.
   };
   struct Symbol {
     enum Kind { kType, kConstant, kVariable, kStatic };

@@ -84,9 +84,7 @@ class Machine {
 
  private:
   void RunSample() {
-    const bool has_local = std::any_of(code_.regions.begin(), code_.regions.end(),
-                                       [](const Region& r) { return r.kind == Region::kLocal; });
-    if (has_barrier_ || has_local) {
+    if (has_barrier_ || memory_.has_local()) {
       const Point last = {groups_[0] - 1, groups_[1] - 1, groups_[2] - 1};
       for (const Point& group : std::set<Point>{{}, last}) RunGroup(group);
       const Point second = NthPoint(1, groups_);

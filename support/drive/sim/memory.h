@@ -27,6 +27,7 @@ class Memory {
   Memory(const Code& code, const std::vector<Argument>& arguments, Trace& trace);
 
   size_t private_size() const { return private_size_; }
+  bool has_local() const { return !local_areas_.empty(); }
   void StartGroup();
   // Accesses on either side of a barrier do not race.
   void PassBarrier() { ++epoch_; }
