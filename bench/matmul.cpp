@@ -10,6 +10,17 @@
 namespace clgauge {
 namespace {
 
+Pass ByTiles(Session& session, const Matrices& m, uint64_t block) {
+  uint64_t side = 16;
+  while (side * side > session.device().max_group_size) side /= 2;
+  const cl::Kernel kernel =
+      session.Kernel({kernels::matmul, {{"SIDE", side}, {"BLOCK", block}}}, "tiled");
+  session.RequireGroupSize(kernel, side * side);
+  const uint64_t across = DivideUp(m.n, side * block);
+  return Pass(kernel, across * across, side * side, m.c->buffer(), m.a.device, m.b.device,
+              KernelCount(m.n));
+}
+
 class TextbookMatmul : public DeviceFixture {
  public:
   TextbookMatmul(Session& session, std::string rung, uint64_t n)
@@ -23,7 +34,8 @@ class TextbookMatmul : public DeviceFixture {
   Launch LaunchOfRung() {
     const Buffer& c = m_.c->buffer();
     if (rung_ == "naive") return m_.LaunchOf({ByElements("naive", c, m_.a.device, m_.b.device)});
-    if (rung_ != "transposed") return m_.LaunchOf({ByTiles(rung_ == "tiled" ? 1 : 4)});
+    if (rung_ != "transposed")
+      return m_.LaunchOf({ByTiles(session(), m_, rung_ == "tiled" ? 1 : 4)});
     const OutputPtr turned = MakeScratch(session(), c.bytes);
     return m_.LaunchOf({ByElements("transpose", turned->buffer(), m_.b.device),
                         ByElements("transposed", c, m_.a.device, turned->buffer())},
@@ -35,17 +47,6 @@ class TextbookMatmul : public DeviceFixture {
     const cl::Kernel kernel = session().Kernel({kernels::matmul}, name);
     const size_t group_size = session().GroupSize(kernel, device().IsCpu() ? 64 : 256);
     return Pass(kernel, m_.n * DivideUp(m_.n, group_size), group_size, buffers...,
-                KernelCount(m_.n));
-  }
-
-  Pass ByTiles(uint64_t block) {
-    uint64_t side = 16;
-    while (side * side > device().max_group_size) side /= 2;
-    const cl::Kernel kernel =
-        session().Kernel({kernels::matmul, {{"SIDE", side}, {"BLOCK", block}}}, "tiled");
-    session().RequireGroupSize(kernel, side * side);
-    const uint64_t across = DivideUp(m_.n, side * block);
-    return Pass(kernel, across * across, side * side, m_.c->buffer(), m_.a.device, m_.b.device,
                 KernelCount(m_.n));
   }
 
@@ -75,11 +76,19 @@ constexpr MatmulTile kMatmulTiles[] = {
     {"packed_4x16", 4, 16},
 };
 
+// The rung "tiled". For the smallest matrices a GPU takes longer to launch the packing than to
+// multiply.
+constexpr const char* kUnpackedTile = "16x16_1x1";
+
 class TunedMatmul : public DeviceFixture {
  public:
   TunedMatmul(Session& session, uint64_t n) : DeviceFixture(session), m_(session, n) {}
 
   Workload Prepare(const Trial& trial) override {
+    if (trial.variant["tile"] == kUnpackedTile) {
+      return KernelWorkload(session(), m_.WorkOfProduct(device()),
+                            m_.LaunchOf({ByTiles(session(), m_, 1)}));
+    }
     const MatmulTile& tile =
         *std::find_if(std::begin(kMatmulTiles), std::end(kMatmulTiles),
                       [&](const MatmulTile& known) { return trial.variant["tile"] == known.name; });
@@ -151,6 +160,7 @@ const Family kMatmul([](Catalogue& catalogue) {
   Axis tiles{.name = "tile"};
   for (const MatmulTile& tile : kMatmulTiles)
     (tile.tile_m == 0 ? tiles.on_cpu : tiles.on_gpu).emplace_back(tile.name);
+  tiles.on_gpu.emplace_back(kUnpackedTile);
   const Settings& settings = catalogue.settings();
   for (const uint64_t n : MatrixSizes(settings)) {
     const bool in_overview = n == 1024 || settings.size;

@@ -17,7 +17,11 @@ constexpr uint64_t kReadBackBytes = 16 * kMiB;
 constexpr double kTolerableSweepSeconds = 5;  // Whatever the budget.
 
 // As the sweep in kernels/harness.cl computes it.
-uint32_t Digest(std::span<const std::byte> part, uint64_t offset) {
+#if defined(__x86_64__) && defined(__GLIBC__)
+__attribute__((target_clones("avx2", "default")))
+#endif
+uint32_t
+Digest(std::span<const std::byte> part, uint64_t offset) {
   uint32_t digest = 0;
   auto position = static_cast<uint32_t>(offset / sizeof(uint32_t)) * 0x9E3779B9U;
   for (const uint32_t word : ElementsOf<uint32_t>(part)) {

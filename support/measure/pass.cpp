@@ -59,9 +59,17 @@ cl::Event Pass::EnqueueSlice(const cl::CommandQueue& queue, uint64_t first, uint
 }
 
 double Pass::Pace(Session& session) {
-  const Pacing pacing =
-      FindPace(session, std::min(groups_, kMostItemsInLaunch / group_size_), kLongestLaunchSeconds,
-               [&](uint64_t count) { return Events{EnqueueSlice(session.queue(), 0, count)}; });
+  const auto launch = [&](uint64_t count) {
+    try {
+      return Events{EnqueueSlice(session.queue(), 0, count)};
+    } catch (const cl::Error& error) {
+      if (group_size_ <= session.GroupLimit(kernel_)) throw;
+      throw Skip(SkipKind::kUnsupported,
+                 fmt::format("needs work-groups of {}: {}", group_size_, Describe(error)));
+    }
+  };
+  const Pacing pacing = FindPace(session, std::min(groups_, kMostItemsInLaunch / group_size_),
+                                 kLongestLaunchSeconds, launch);
   slice_ = pacing.slice;
   return pacing.SecondsFor(GroupsInAll());
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -52,11 +53,15 @@ void ExpectRepeats(std::span<const T> actual, const std::vector<T>& period, uint
 template <typename T, typename Function>
 Verifier Each(Function expected) {
   return {[expected](uint64_t offset, std::span<const std::byte> part) {
-    uint64_t index = offset / sizeof(T);
-    for (const T& actual : ElementsOf<T>(part)) {
-      const T wanted = expected(index);
-      if (actual != wanted) ExpectEqual<T>({&actual, 1}, &wanted, index);
-      ++index;
+    // In blocks, so that the compiler can vectorise `expected`.
+    std::array<T, 1024> block;
+    uint64_t first = offset / sizeof(T);
+    for (std::span<const T> rest = ElementsOf<T>(part); !rest.empty();) {
+      const size_t count = std::min(rest.size(), block.size());
+      for (size_t i = 0; i < count; ++i) block[i] = expected(first + i);
+      ExpectEqual(rest.first(count), block.data(), first);
+      rest = rest.subspan(count);
+      first += count;
     }
   }};
 }

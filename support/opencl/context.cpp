@@ -36,6 +36,8 @@ size_t Context::GroupSize(const cl::Kernel& kernel, size_t wanted) const {
 
 void Context::RequireGroupSize(const cl::Kernel& kernel, size_t size) const {
   if (size <= GroupLimit(kernel)) return;
+  // NVIDIA reports 256 for any kernel. If a launch is really too large, it is refused.
+  if (device_.nvidia_capability > 0 && size <= device_.max_group_size) return;
   throw Skip(
       SkipKind::kUnsupported,
       fmt::format("needs work-groups of {}; this kernel's limit is {}", size, GroupLimit(kernel)));

@@ -24,6 +24,8 @@ class Context {
   cl::Program Program(const ProgramSpec& spec) { return programs_.Get(spec); }
   cl::Kernel Kernel(const ProgramSpec& spec, const char* name) { return {Program(spec), name}; }
 
+  // The largest work-group that the driver reports for `kernel`.
+  size_t GroupLimit(const cl::Kernel& kernel) const;
   // The largest power of two, up to `wanted`, that `kernel` can have as its work-group size.
   size_t GroupSize(const cl::Kernel& kernel, size_t wanted) const;
   // Throws a Skip unless `kernel` can run in work-groups of exactly `size`.
@@ -32,8 +34,6 @@ class Context {
   void RequireGroup(size_t size, uint64_t local_bytes) const;
 
  private:
-  size_t GroupLimit(const cl::Kernel& kernel) const;
-
   Device device_;
   cl::Context handle_;
   cl::CommandQueue queue_;
