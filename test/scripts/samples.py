@@ -109,7 +109,9 @@ def ladders():
     for rung, rate in dict(interleaved=70, interleaved_nondivergent=110, sequential=150,
                            first_add=290, atomic=500, tuned=770).items():
         for power in (18, 20, 22, 24, 26, 28):
-            yield solving(f"reduce/{rung}/n:{2 ** power}", 2 ** power, 4 * 2 ** power, rate * 1e9)
+            entry = solving(f"reduce/{rung}/n:{2 ** power}", 2 ** power, 4 * 2 ** power, rate * 1e9)
+            del entry["flops"]
+            yield entry
     for rung, rate in dict(naive=4, transposed=1.5, tiled=8, register_tiled=33, tuned=48,
                            clblast=30.6).items():
         for n in (256, 512, 1024, 2048, 4096, 8192):

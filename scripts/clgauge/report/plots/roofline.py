@@ -27,6 +27,8 @@ def charts(run: Run, runs: Sequence[Run]) -> Iterator[Chart]:
 
 def _kernel(name: str, group: str, case: Case) -> Iterator[Kernel]:
     flops, traffic = query.figure(case, "flops"), query.figure(case, "bytes_per_second")
+    if group == ladders.REDUCE.family and traffic:
+        flops = traffic / 4  # Its rows count bytes alone; each float is added once.
     if flops and traffic:
         yield Kernel(name, group, flops / traffic, flops)
 
