@@ -14,6 +14,7 @@ constexpr double kLongestAuditLaunchNs = 50e6;
 constexpr cl_uint kFewestAuditTrips = 1024;  // Enough to outlast a microsecond tick.
 constexpr double kLeastNsInTrip = 0.25;      // Four dependent operations, at 16 GHz.
 constexpr int kShortAuditLaunches = 7;
+constexpr int kConfirmingLaunches = 3;
 constexpr int kLongAuditLaunches = 16;
 
 // The share of the host's time, less launch costs, that events must account for. The audit may
@@ -115,11 +116,15 @@ ClockAudit AuditClocks(Context& context, const cl::Program& harness) {
   for (double& round_trip : round_trips) round_trip = spinner.Spin(trips).host_ns;
   audit.round_trip_ns = Least(round_trips);
 
-  double long_ns = audit.round_trip_ns;
-  while (long_ns < kAuditLaunchNs + audit.round_trip_ns) {
+  const double enough_ns = kAuditLaunchNs + audit.round_trip_ns;
+  double long_ns = 0;
+  while (long_ns < enough_ns) {
     trips *= 2;
-    // The better of two, so that one delayed launch does not pass for a long one.
-    long_ns = std::min(spinner.Spin(trips).host_ns, spinner.Spin(trips).host_ns);
+    long_ns = spinner.Spin(trips).host_ns;
+    // On a busy host, a delayed launch must not pass for a long one: the device would seem slow.
+    for (int repeat = 0; repeat < kConfirmingLaunches && long_ns >= enough_ns; ++repeat) {
+      long_ns = std::min(long_ns, spinner.Spin(trips).host_ns);
+    }
   }
   audit.long_trips = trips;
   audit.group_operations_per_second =

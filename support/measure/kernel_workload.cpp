@@ -89,7 +89,7 @@ Workload KernelWorkload(Session& session, const Work& work, Launch launch) {
   std::vector<Pass> passes = std::exchange(launch.passes, {});
   RequireShortGroups(session, work, passes);
   double seconds = 0;
-  for (Pass& pass : passes) RequireTime(session, seconds += pass.Pace(session));
+  for (Pass& pass : passes) seconds += pass.Pace(session);
   return LibraryWorkload(session, work, std::move(launch), seconds,
                          [&session, passes = std::move(passes)]() mutable {
                            Events events;

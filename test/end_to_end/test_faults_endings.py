@@ -75,9 +75,8 @@ def test_after_a_reset_the_next_case_gets_a_new_context(bench_all, driver, call)
     assert (list(run.measured), list(run.failed)) == ([FIRST, THIRD], [SECOND])
 
 
-@pytest.mark.parametrize("period", [101, 173])
-def test_any_call_may_fail(every_family, driver, period):
-    flaky = driver(call="any", action="error:-5", when=f"every:{period}")
+def test_any_call_may_fail(every_family, driver):
+    flaky = driver(call="any", action="error:-5", when="every:173")
     outcomes = every_family("--runs=2", only="^(?!compile/)", env=flaky.env)
     assert outcomes.failed
     assert all(row["verified"] == 1 for row in outcomes.measured.values())

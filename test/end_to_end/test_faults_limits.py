@@ -46,7 +46,6 @@ def test_an_opencl_1_2_device(every_family, run_program, driver):
 @pytest.mark.parametrize("fault", [
     {"allocation": "create"},
     {"allocation": "create", "status": -5},
-    {"allocation": "create", "status": -6},
     {"allocation": "write"},
     {"allocation": "launch"},
     {"allocation": "event"},

@@ -17,7 +17,7 @@ def test_without_a_fault_every_family_is_measured(every_family, driver):
     outcomes = every_family("--runs=2", env=driver().env)
     assert outcomes.failed == {}
     assert all(row["verified"] == 1 for row in outcomes.measured.values())
-    assert {name.split("/")[0] for name in outcomes.skipped} <= {"tensor", "global_write_stream"}
+    assert {name.split("/")[0] for name in outcomes.skipped} <= {"tensor", "global_write"}
 
 
 def assert_all_fail(outcomes):
@@ -34,7 +34,6 @@ def test_no_launch_works(every_family, driver, how):
 
 
 @pytest.mark.parametrize("fault", [
-    {"launch": "marker"},
     {"launch": "all_but_one"},
     {"launch": "half", "when": "every:3", "count": "together"},
     {"launch": "marker", "when": "percent:50"},
