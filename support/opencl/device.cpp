@@ -18,12 +18,16 @@ int VersionNumber(const std::string& version) {
   return major * 100 + minor * 10;
 }
 
-// OpenCL-CLHPP reads a device's platform, and that platform's version, without checking either.
-cl::Device Wrapped(cl_device_id id) {
+cl_platform_id PlatformOf(cl_device_id id) {
   cl_platform_id platform = nullptr;
   CheckStatus(clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr),
               "clGetDeviceInfo");
-  const std::string version = cl::Platform(platform).getInfo<CL_PLATFORM_VERSION>();
+  return platform;
+}
+
+// OpenCL-CLHPP reads a device's platform, and that platform's version, without checking either.
+cl::Device Wrapped(cl_device_id id) {
+  const std::string version = cl::Platform(PlatformOf(id)).getInfo<CL_PLATFORM_VERSION>();
   if (!version.starts_with("OpenCL ") || version.find('.') == std::string::npos) {
     throw std::runtime_error("its platform's version is '" + Printable(version) + "'");
   }
@@ -109,10 +113,7 @@ cl::Context Device::NewContext() const {
   if ((*tried_context)() != nullptr) return std::exchange(*tried_context, {});
   // Without this property the choice of platform is left to the implementation.
   const std::array<cl_context_properties, 3> properties = {
-      CL_CONTEXT_PLATFORM,
-      reinterpret_cast<cl_context_properties>(
-          Query<cl_platform_id>(CL_DEVICE_PLATFORM).value_or(nullptr)),
-      0};
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(PlatformOf(handle())), 0};
   return {handle, properties.data()};
 }
 

@@ -93,18 +93,6 @@ def test_the_cases_before_and_after_a_failure_are_measured(bench_all, driver):
     assert "FAILED" in run.stdout
 
 
-@pytest.mark.parametrize("launch, repetition", [(20, 0), (50, 1), (85, 2)])
-@pytest.mark.parametrize("aggregates_only", [False, True])
-def test_one_failed_repetition_among_good_ones(bench_all, driver, launch, repetition,
-                                               aggregates_only):
-    faulty = driver(launch="marker", kernels="chains", count="together", when=f"once:{launch}")
-    run = bench_all(f"{FIRST}$", *QUICK, "--runs=30", "--benchmark_repetitions=3",
-                    f"--benchmark_report_aggregates_only={aggregates_only}", env=faulty.env)
-    assert run.status == 1
-    failed = {row["repetition_index"]: "error_occurred" in row for row in run.json["benchmarks"]}
-    assert failed == {index: index == repetition for index in range(3)}
-
-
 @pytest.mark.parametrize("fault, message", [
     ({"launch": "marker", "kernels": "saxpy", "when": "once:1"}, "a launch was lost"),
     ({"launch": "marker", "kernels": "saxpy", "when": "after:5"}, "a launch was lost"),

@@ -57,6 +57,18 @@ def test_repetitions_and_their_aggregates(bench_all):
         assert f"{name}_median" in run.stdout and f"{name} " not in run.stdout
 
 
+@pytest.mark.parametrize("launch, repetition", [(20, 0), (50, 1), (85, 2)])
+@pytest.mark.parametrize("aggregates_only", [False, True])
+def test_one_failed_repetition_among_good_ones(bench_all, driver, launch, repetition,
+                                               aggregates_only):
+    faulty = driver(launch="marker", kernels="chains", count="together", when=f"once:{launch}")
+    run = bench_all(f"{FIRST}$", *QUICK, "--runs=30", "--benchmark_repetitions=3",
+                    f"--benchmark_report_aggregates_only={aggregates_only}", env=faulty.env)
+    assert run.status == 1
+    failed = {row["repetition_index"]: "error_occurred" in row for row in run.json["benchmarks"]}
+    assert failed == {index: index == repetition for index in range(3)}
+
+
 def test_aggregates_only(bench_all):
     run = bench_all(f"{FIRST}$", *QUICK, "--benchmark_repetitions=2",
                     "--benchmark_report_aggregates_only")

@@ -41,6 +41,7 @@ bool IsTarget(cl_kernel kernel);
 cl_int Answer(const std::string& bytes, size_t size, void* value, size_t* size_out);
 template <typename T>
 std::string BytesOf(const T& value) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
