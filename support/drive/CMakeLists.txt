@@ -7,6 +7,7 @@ add_library(clgauge_drive STATIC
   plan/search.cpp
   plan/shapes.cpp
   plan/space.cpp
+  plan/values.cpp
   protocol.cpp
   scalar.cpp
   signature.cpp
@@ -39,6 +40,7 @@ target_link_libraries(clgauge_drive PUBLIC clgauge_measure PRIVATE nlohmann_json
 # Apart, so that only bench_drive needs protobuf.
 find_package(Protobuf REQUIRED)
 protobuf_generate_cpp(proto_sources proto_headers cldrive/results.proto)
+set_source_files_properties(${proto_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(clgauge_cldrive STATIC
   cldrive/csv.cpp
   cldrive/environment.cpp

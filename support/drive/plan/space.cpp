@@ -6,6 +6,7 @@
 
 #include "support/drive/argument.h"
 #include "support/drive/plan/shapes.h"
+#include "support/drive/plan/values.h"
 #include "support/system/units.h"
 
 namespace clgauge::drive {
@@ -26,80 +27,6 @@ constexpr uint64_t kPortableConstantBytes = 64 * kKiB;
 constexpr size_t kMaxStarts = 20;
 // The choices that every space has, in their order. The group counts follow.
 enum : size_t { kShapeChoice, kScaleChoice, kImageChoice, kFirstGroupsChoice };
-
-// Most values follow the launch's size, so that they stay consistent when it changes.
-enum Integer : size_t {
-  kSide,
-  kTwo,
-  kSixteen,
-  kFour,
-  kEight,
-  kThirtyTwo,
-  kSixtyFour,
-  kThree,
-  kGroupSide,
-  kGroupCount,
-  kHalfSide,
-  kTwiceSide,
-  kFourSides,
-  kSixteenSides,
-  kAllItems,
-  kSideLessOne,
-  kSidePlusTwo,
-  kTwoFiftySix,
-  kFourThousand,
-  kOne,
-  kNought,
-  kIntegerCount
-};
-
-Number IntegerValue(size_t option, const Launch& launch, size_t dimension) {
-  const size_t d = std::min(dimension, launch.global.size() - 1);
-  const uint64_t side = launch.global[d];
-  const uint64_t values[kIntegerCount] = {side,
-                                          2,
-                                          16,
-                                          4,
-                                          8,
-                                          32,
-                                          64,
-                                          3,
-                                          launch.local[d],
-                                          side / launch.local[d],
-                                          side / 2,
-                                          2 * side,
-                                          4 * side,
-                                          16 * side,
-                                          CountOf(launch.global),
-                                          side - 1,
-                                          side + 2,
-                                          256,
-                                          4096,
-                                          1,
-                                          0};
-  return values[option];
-}
-
-// A size of 0 or 1 is a last resort: it passes for work without being any.
-double SmallValueCost(Role role, Number value) {
-  if (role <= Role::kPosition) return value < 2 ? 6 : 0;
-  return value < 2 ? 60 : value < 16 ? 24 / static_cast<double>(value) : 0;
-}
-
-// Positions in the list of integer fills below.
-enum : size_t { kRowStartsFill = 2, kMarksFill = 5, kZerosFill = 11 };
-
-Fill FillOption(bool integers, size_t option, const Launch& launch) {
-  const Number last = launch.global[0] - 1;
-  const Fill kIntegerFills[] = {
-      {Fill::kRange, 2, 15},       {Fill::kStep, 1},        {Fill::kStep, 4},
-      {Fill::kRange, 0, 3},        {Fill::kRange, 0, 1},    {Fill::kRange, -1, 2},
-      {Fill::kRange, 0, 255},      {Fill::kRange, 0, last}, {Fill::kConstant, 2},
-      {Fill::kConstant, last + 1}, {Fill::kConstant, 1},    {Fill::kConstant, 0}};
-  const Fill kRealFills[] = {{Fill::kRange, 0, 1}, {Fill::kRange, 1, 16}, {Fill::kRange, -1, 1},
-                             {Fill::kStep, 1},     {Fill::kConstant, 1},  {Fill::kConstant, 0}};
-  return integers ? kIntegerFills[option] : kRealFills[option];
-}
 
 std::vector<double> RisingCosts(size_t count, double first, double step) {
   std::vector<double> costs = {0};
@@ -208,9 +135,7 @@ void LaunchSpace::AddValue(const Parameter& parameter, const sim::ParameterUse& 
 void LaunchSpace::AddFill(const Parameter& parameter, const sim::ParameterUse& use) {
   if (problem_.given.Spec(parameter.name).fill) return;
   const bool integers = parameter.element.HasIntegers();
-  std::vector<double> costs =
-      integers ? std::vector<double>{0, 1, 1.1, 1.5, 1.6, 1.65, 1.7, 1.8, 2, 2.5, 10, 12}
-               : std::vector<double>{0, 1, 1.5, 2, 4, 5};
+  std::vector<double> costs = FillCosts(integers);
   // What is only written needs no more than to differ from the result.
   if (!use.is_read && problem_.kernel.code) costs.resize(2);
   choices_.push_back({.kind = Choice::kFill,

@@ -181,7 +181,7 @@ Value Builder::Copy(const Value& value) {
 
 Value Builder::Convert(const Value& value, const Type* type) {
   if (type->kind == Type::kVoid) return InRegisters(type, {kZero});
-  const Value from = Load(value);
+  Value from = Load(value);
   if (from.type == type) return from;
   if (from.in_memory || type->IsAggregate() ||
       (from.type->IsVector() && from.type->lanes != type->lanes)) {

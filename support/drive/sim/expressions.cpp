@@ -83,7 +83,7 @@ Value Compiler::ParseBinary(int lowest) {
 
 Value Compiler::ParseLogical(bool is_and, const Value& left, int precedence) {
   const Value zero = builder_.Number(Scalar::kInt, 0);
-  const Value first = builder_.Binary("!=", left, zero);
+  Value first = builder_.Binary("!=", left, zero);
   const auto parse_second = [&] {
     return builder_.Binary("!=", ParseBinary(precedence + 1), zero);
   };

@@ -4,8 +4,7 @@ namespace clgauge::drive::sim {
 
 // T stands for the type of whatever is passed. Work-items run one at a time, so the atomics need
 // no more than a read and a write.
-std::string_view Prelude() {
-  return R"cl(
+constexpr std::string_view kPreludeText = R"cl(
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
@@ -184,6 +183,7 @@ IMAGE(f, float4) IMAGE(i, int4) IMAGE(ui, uint4)
 int2 get_image_dim(T image) { return (int2)(get_image_width(image), get_image_height(image)); }
 #undef T
 )cl";
-}
+
+std::string_view Prelude() { return kPreludeText; }
 
 }  // namespace clgauge::drive::sim

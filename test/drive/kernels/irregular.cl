@@ -60,5 +60,6 @@ kernel void reads_before_start(global const float* in, global float* out) {
 // The simulator does not know shuffle, so this launch is a guess.
 // expect: PASS PASS
 kernel void beyond_the_simulator(global float4* a, int n) {
-  if (get_global_id(0) < n) a[get_global_id(0)] += shuffle(a[get_global_id(0)], (uint4)(3, 2, 1, 0));
+  if (get_global_id(0) < n)
+    a[get_global_id(0)] += shuffle(a[get_global_id(0)], (uint4)(3, 2, 1, 0));
 }
