@@ -59,6 +59,15 @@ Signature SignatureOf(const cl::Kernel& kernel, const Device& device) {
   return signature;
 }
 
+std::string KernelNames(const cl::Program& program) {
+  try {
+    return Printable(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_PROGRAM_EXECUTABLE) throw;
+    return "";  // Intel's answer for a built program without kernels.
+  }
+}
+
 // The macros that the driver's compiler starts with, as far as they can be known.
 std::string Definitions(const Device& device, const std::string& options) {
   std::string text = fmt::format("#define __OPENCL_VERSION__ {}\n", device.version_number);
@@ -102,7 +111,7 @@ UserProgram::UserProgram(const Context& context, std::string source, std::string
       options_(std::move(options)),
       program_(BuildText(source_)) {
   // Asked by name, because some drivers cannot create all the kernels of a program that has none.
-  std::istringstream names(Printable(program_.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
+  std::istringstream names(KernelNames(program_));
   for (std::string name; std::getline(names, name, ';');) {
     driver_names_[AsInSource(name)] = name;
     try {
