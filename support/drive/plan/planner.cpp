@@ -200,6 +200,15 @@ std::string FindOverrun(const LaunchProblem& problem, const Launch& launch,
   return SimulatePart(problem, launch, default_fill, sim::Scope::kSample).overrun;
 }
 
+bool IsKnownToEnd(const LaunchProblem& problem, const Launch& launch) {
+  if (!problem.kernel.code || !GroupsDivide(launch)) return false;
+  const auto arguments =
+      MakeArguments(problem.kernel.signature, launch, {Fill::kConstant, 1}, problem.seed);
+  const sim::Trace trace = sim::Simulate(*problem.kernel.code, launch, arguments,
+                                         sim::Scope::kEverything, 4 * kCheckSteps);
+  return !trace.too_long && trace.faults.empty() && !trace.diverged;
+}
+
 bool SearchesInVain(const LaunchProblem& problem, const Launch& launch) {
   if (!problem.kernel.code) return false;
   const auto& instructions = problem.kernel.code->instructions;

@@ -31,6 +31,9 @@ std::string FindOverrun(const LaunchProblem& problem, const Launch& launch,
 // finds nothing. Its time means something although its buffers do not change.
 bool SearchesInVain(const LaunchProblem& problem, const Launch& launch);
 
+// Whether every work-item of a first run ends in simulation, without a fault or divergence.
+bool IsKnownToEnd(const LaunchProblem& problem, const Launch& launch);
+
 // Why the device cannot take a launch of this size, or "".
 std::string SizeObjection(const LaunchProblem& problem, const Launch& launch);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 #include <system_error>
+#include <utility>
 
 #include "support/drive/plan/planner.h"
 #include "support/drive/worker/checks.h"
@@ -124,7 +125,7 @@ class Worker {
     if (request.kind == Request::kPlan) return ChooseLaunch(problem, settings, reply);
     reply.launch = request.launch;
     if (settings.sweep_local) reply.launch = FastestShape(*program, problem, request);
-    auto launch = NewLaunch(*program, model.signature, reply.launch, settings);
+    auto launch = NewLaunch(*program, problem, reply.launch, settings);
     Contents outputs;
     if (request.kind == Request::kDrive) {
       reply.runs = DriveAsCldrive(*launch, settings.runs, outputs);
@@ -189,7 +190,7 @@ class Worker {
   Launch FastestShape(const UserProgram& program, const LaunchProblem& problem,
                       const Request& request) {
     const auto time = [&](const Launch& launch) {
-      return TypicalTime(*NewLaunch(program, problem.kernel.signature, launch, request.settings));
+      return TypicalTime(*NewLaunch(program, problem, launch, request.settings));
     };
     Launch best = request.launch;
     double best_time = time(best);
@@ -206,12 +207,17 @@ class Worker {
     return best;
   }
 
-  std::unique_ptr<DeviceLaunch> NewLaunch(const UserProgram& program, const Signature& signature,
+  std::unique_ptr<DeviceLaunch> NewLaunch(const UserProgram& program, const LaunchProblem& problem,
                                           const Launch& launch,
                                           const DriveSettings& settings) const {
-    return std::make_unique<DeviceLaunch>(
-        context_, program.NewKernel(signature.name), signature, launch, settings,
-        [this](Reply::Kind kind) { parent_.Send(Encode(Reply{.kind = kind})); });
+    // Some drivers compile at the first launch, for many seconds. Where the kernel itself is known
+    // to be short, that launch gets the time limit of a build.
+    auto announce = [this, exempt = IsKnownToEnd(problem, launch)](Reply::Kind kind) mutable {
+      if (!std::exchange(exempt, false)) parent_.Send(Encode(Reply{.kind = kind}));
+    };
+    const Signature& signature = problem.kernel.signature;
+    return std::make_unique<DeviceLaunch>(context_, program.NewKernel(signature.name), signature,
+                                          launch, settings, announce);
   }
 
   Context context_;
