@@ -13,7 +13,7 @@ require_build_packages() {
 
 require_test_packages() {
   require_build_packages pocl-opencl-icd oclgrind libgtest-dev libgmock-dev librapidcheck-dev \
-    libbenchmark-tools python3 python3-pytest python3-scipy python3-matplotlib python3-jinja2
+    libbenchmark-tools locales python3 python3-pytest python3-scipy python3-matplotlib python3-jinja2
 }
 
 # Runs a command, and shows its output only if it fails.

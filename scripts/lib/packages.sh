@@ -25,6 +25,7 @@ declare -A package_signs=(
   [python3-scipy]="module scipy"
   [python3-matplotlib]="module matplotlib"
   [python3-jinja2]="module jinja2"
+  [locales]="file /usr/share/i18n/locales/de_DE"
   [dpkg-dev]="command dpkg-shlibdeps"
 )
 

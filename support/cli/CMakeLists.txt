@@ -6,6 +6,7 @@ add_library(clgauge_cli STATIC
   drive_flags.cpp
   drive_gflags.cpp
   options.cpp
+  rival_drivers.cpp
   several_devices.cpp
   values.cpp
 )

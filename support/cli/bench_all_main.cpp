@@ -8,6 +8,7 @@
 #include "support/cli/case_choice.h"
 #include "support/cli/clpeak_dialect.h"
 #include "support/cli/device_choice.h"
+#include "support/cli/rival_drivers.h"
 #include "support/cli/several_devices.h"
 #include "support/drive/worker/worker.h"
 #include "support/report/listings.h"
@@ -31,7 +32,7 @@ auto Watched(const Settings& settings, const Step& step) {
 }
 
 std::vector<Platform> DiscoverAndAdvise() {
-  std::vector<Platform> platforms = DiscoverPlatforms();
+  std::vector<Platform> platforms = FindPlatforms();
   for (const Platform& platform : platforms) {
     if (platform.problem.empty()) continue;
     fmt::print(stderr, "Passing over platform {} ({}): {}\n", platform.index, platform.name,
@@ -51,7 +52,27 @@ std::string HardwareListing(const Options& options) {
   const std::vector<Device> devices = options.devices.device
                                           ? ChooseDevices(platforms, options.devices).devices
                                           : EligibleDevices(platforms, options.devices);
-  return options.device_info ? DescribeDevices(devices, as_json) : ListDevices(devices, as_json);
+  if (!options.device_info) return ListDevices(devices, as_json);
+  if (devices.front().driver_file.empty()) return DescribeDevices(devices, as_json);
+  if (devices.size() > 1) {
+    throw UsageError(
+        "two releases of one driver are registered, so --device-info needs one --device");
+  }
+  return DescribeDevices({Open(devices.front())}, as_json);
+}
+
+DeviceChoice DevicesToMeasure(const Options& options) {
+  DeviceChoice choice = Watched(options.settings, [&] {
+    DeviceChoice found = ChooseDevices(DiscoverAndAdvise(), options.devices);
+    if (!found.several) found.devices = {Open(found.devices.front())};
+    return found;
+  });
+  for (const Device& device : choice.devices) {
+    if (options.settings.local_size.value_or(1) <= device.max_group_size) continue;
+    throw UsageError(
+        fmt::format("--local-size is at most {} on {}", device.max_group_size, device.name));
+  }
+  return choice;
 }
 
 RunInfo DescribeRun(const Options& options, const std::vector<Case>& cases, const Device& device) {
@@ -94,14 +115,8 @@ std::vector<Destination> OpenDestinations(const OutputFlags& flags, const RunInf
   return destinations;
 }
 
-int Measure(const Options& options, const std::vector<Case>& cases, OutputFile out) {
-  const DeviceChoice choice = Watched(
-      options.settings, [&] { return ChooseDevices(DiscoverAndAdvise(), options.devices); });
-  for (const Device& device : choice.devices) {
-    if (options.settings.local_size.value_or(1) <= device.max_group_size) continue;
-    throw UsageError(
-        fmt::format("--local-size is at most {} on {}", device.max_group_size, device.name));
-  }
+int Measure(const Options& options, const std::vector<Case>& cases, const DeviceChoice& choice,
+            OutputFile out) {
   if (choice.several) return RunOnEachDevice(options, choice.devices, out);
 
   // Only now, with every flag accepted, may an earlier result file be emptied.
@@ -127,9 +142,10 @@ int Run(const std::vector<std::string>& arguments) {
   }
 
   Catalogue catalogue(options.settings);
-  if (!options.user.sources.empty()) {
-    const DeviceChoice choice = ChooseDevices(DiscoverPlatforms(), options.devices);
-    drive::AddUserCases(catalogue, options.user, choice.devices.front());
+  std::optional<DeviceChoice> choice;
+  if (!options.user.sources.empty()) {  // Only a device's compiler knows a file's kernels.
+    choice = DevicesToMeasure(options);
+    drive::AddUserCases(catalogue, options.user, Open(choice->devices.front()));
   }
   const std::vector<Case> cases = ChooseCases(catalogue, options);
   if (WantsOverview(options)) {
@@ -137,7 +153,9 @@ int Run(const std::vector<std::string>& arguments) {
                "An overview: {} of {} cases. Choose with --benchmark_filter=REGEX, or =all.\n",
                cases.size(), catalogue.cases().size());
   }
-  if (!options.list_cases) return Measure(options, cases, std::move(out));
+  if (!options.list_cases) {
+    return Measure(options, cases, choice ? *choice : DevicesToMeasure(options), std::move(out));
+  }
   std::string names;
   for (const Case& entry : cases) names += entry.name + "/manual_time\n";
   return reply(names);

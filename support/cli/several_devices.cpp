@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "support/cli/rival_drivers.h"
 #include "support/report/side_by_side.h"
 #include "support/system/process.h"
 
@@ -34,6 +35,7 @@ int RunOnEachDevice(const Options& options, const std::vector<Device>& devices, 
     command.insert(command.end(), {fmt::format("--platform={}", device.platform_index),
                                    fmt::format("--device={}", device.index_in_platform),
                                    "--benchmark_out=" + run.result_file});
+    RestoreDrivers(device);
     const ProcessEnd end = RunProcess(command);
     if (end.status != 0 || end.signal != 0) {
       run.problem = "ended with " + Describe(end);

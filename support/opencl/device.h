@@ -34,6 +34,10 @@ struct Device {
   int nvidia_capability = 0;  // 90 for compute capability 9.0; 0 for other makers' drivers.
   std::shared_ptr<cl::Context> tried_context = std::make_shared<cl::Context>();
 
+  // Set only for a device that another process listed: its .icd file, and its index there.
+  std::string driver_file;
+  int index_in_driver = 0;
+
   bool IsCpu() const { return (type & CL_DEVICE_TYPE_CPU) != 0; }
   bool IsGpu() const { return (type & CL_DEVICE_TYPE_GPU) != 0; }
   std::string TypeName() const;

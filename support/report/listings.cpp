@@ -76,6 +76,27 @@ std::string ListDevices(const std::vector<Device>& devices, bool as_json) {
   return as_json ? Document("devices", list) : text;
 }
 
+std::vector<Device> ParseDeviceList(const std::string& json) {
+  std::vector<Device> devices;
+  const Json document = Json::parse(json);
+  for (const Json& entry : document.at("devices")) {
+    Device device{.index = entry.at("index"),
+                  .platform_index = entry.at("platform_index"),
+                  .index_in_platform = entry.at("index_in_platform"),
+                  .name = entry.at("name"),
+                  .platform = entry.at("platform"),
+                  .driver = entry.at("driver"),
+                  .max_group_size = SIZE_MAX};
+    for (const cl_device_type type : {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU,
+                                      CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CUSTOM}) {
+      device.type = type;
+      if (device.TypeName() == entry.at("type")) break;
+    }
+    devices.push_back(device);
+  }
+  return devices;
+}
+
 std::string DescribeDevices(const std::vector<Device>& devices, bool as_json) {
   std::string text;
   Json list = Json::array();

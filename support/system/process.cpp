@@ -1,11 +1,13 @@
 #include "support/system/process.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -21,19 +23,30 @@ std::string Describe(const ProcessEnd& end) {
 
 std::string OwnExecutable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-ProcessEnd RunProcess(const std::vector<std::string>& command) {
+ProcessEnd RunProcess(const std::vector<std::string>& command, std::string* output) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
 
+  std::array<int, 2> ends = {-1, STDERR_FILENO};
+  if (output != nullptr && pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot create a pipe");
+  }
   const pid_t parent = getpid();
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() == parent && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) execv(argv[0], argv.data());
+    if (getppid() == parent && dup2(ends[1], STDOUT_FILENO) >= 0) execv(argv[0], argv.data());
     _exit(127);
+  }
+  if (output != nullptr) {
+    close(ends[1]);
+    std::array<char, 4096> block{};
+    for (ssize_t size = 0; (size = read(ends[0], block.data(), block.size())) > 0;)
+      output->append(block.data(), size);
+    close(ends[0]);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
@@ -41,6 +54,10 @@ ProcessEnd RunProcess(const std::vector<std::string>& command) {
   }
   if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
   return {.status = WEXITSTATUS(status)};
+}
+
+void SetEnvironment(const std::string& name, const std::string& value) {
+  setenv(name.c_str(), value.c_str(), 1);
 }
 
 bool LibraryExists(const std::string& name) {

@@ -16,9 +16,11 @@ std::string Describe(const ProcessEnd& end);
 
 std::string OwnExecutable();
 
-// Runs a program to its end, with its standard output joined to our standard error. It is killed
-// if this process dies first.
-ProcessEnd RunProcess(const std::vector<std::string>& command);
+// Runs a program to its end. Its standard output goes to `output`, or else to our standard error.
+// It is killed if this process dies first.
+ProcessEnd RunProcess(const std::vector<std::string>& command, std::string* output = nullptr);
+
+void SetEnvironment(const std::string& name, const std::string& value);
 
 // Whether the dynamic loader finds a library of this name.
 bool LibraryExists(const std::string& name);
