@@ -31,7 +31,7 @@ class Saxpy : public DeviceFixture {
 
 const Family kSaxpy([](Catalogue& catalogue) {
   for (const uint64_t n : catalogue.settings().Sizes({1 << 20, 1 << 26})) {
-    catalogue.Add<Saxpy>(fmt::format("saxpy/n:{}", n), n).InOverview(n == 1 << 26);
+    catalogue.Add<Saxpy>(fmt::format("saxpy/n:{}", n), n).InOverview();
   }
 });
 

@@ -56,7 +56,8 @@ void CheckPin(const std::vector<Case>& cases, const std::string& name, const std
   }
   throw UsageError(fmt::format(
       "no case matches --benchmark_filter '{}'{}\nThe families: {}\n"
-      "To list every case: --benchmark_filter=all --benchmark_list_tests",
+      "To list every case: --benchmark_filter=all --benchmark_list_tests\n"
+      "Other sizes need --size, and other numbers of accumulators --accum",
       options.filter,
       options.output.clpeak_csv || !options.clpeak_kernels.empty() ? " among clpeak's kernels" : "",
       fmt::join(families, ", ")));

@@ -23,6 +23,9 @@ int RunOnEachDevice(const Options& options, const std::vector<Device>& devices, 
   if (options.output.file_format != "json") {
     throw UsageError("several devices need --benchmark_out_format=json, which the summary reads");
   }
+  if (options.output.format == "csv" || options.output.clpeak_csv) {
+    throw UsageError("several devices have no CSV on standard output; run them one at a time");
+  }
   std::vector<DeviceRun> runs;
   int status = 0;
   for (const Device& device : devices) {
@@ -32,9 +35,10 @@ int RunOnEachDevice(const Options& options, const std::vector<Device>& devices, 
 
     std::vector<std::string> command = options.arguments;
     command.front() = OwnExecutable();
-    command.insert(command.end(), {fmt::format("--platform={}", device.platform_index),
-                                   fmt::format("--device={}", device.index_in_platform),
-                                   "--benchmark_out=" + run.result_file});
+    command.insert(command.end(),
+                   {fmt::format("--platform={}", device.platform_index),
+                    fmt::format("--device={}", device.index_in_platform),
+                    "--benchmark_format=console", "--benchmark_out=" + run.result_file});
     RestoreDrivers(device);
     const ProcessEnd end = RunProcess(command);
     if (end.status != 0 || end.signal != 0) {
@@ -44,7 +48,7 @@ int RunOnEachDevice(const Options& options, const std::vector<Device>& devices, 
     runs.push_back(run);
     fmt::print(stderr, "\n");
   }
-  out.Finish(SideBySide(runs));
+  out.Finish(options.output.format == "json" ? IndexOfRuns(runs) : SideBySide(runs));
   return status;
 }
 

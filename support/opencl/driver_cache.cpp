@@ -14,6 +14,9 @@ namespace {
 
 // For coarse timestamps, and a file server's clock.
 constexpr std::chrono::minutes kFileClockSlack(1);
+// Each salt in use has a note in the cache. An old one is from a run that was killed.
+constexpr const char* kNoteExtension = ".clgauge";
+constexpr std::chrono::minutes kAbandonedAfter(30);
 
 std::filesystem::path PoclCacheFolder() {
   const auto variable = [](const char* name) {
@@ -44,22 +47,38 @@ bool FileHolds(const std::filesystem::path& file, const std::string& word) {
   return contents.view().find(word) != std::string_view::npos;
 }
 
-}  // namespace
-
-BuildSalt::BuildSalt() : made_(std::filesystem::file_time_type::clock::now() - kFileClockSlack) {
-  std::random_device random;
-  word_ = fmt::format("cold{:08x}{:08x}", random(), random());
-}
-
-BuildSalt::~BuildSalt() {
+// Removes the programs that hold the word which `note` is named after, and then the note.
+void RemoveSalted(const std::filesystem::path& note) {
+  std::error_code error;
+  const auto written = std::filesystem::last_write_time(note, error);
+  if (error) return;
   // A program has the folder XX/HASH, and its bitcode names its kernels in plain text.
-  for (const std::filesystem::path& group : ChangedSince(PoclCacheFolder(), made_)) {
-    for (const std::filesystem::path& program : ChangedSince(group, made_)) {
-      if (!FileHolds(program / "program.bc", word_)) continue;
-      std::error_code ignored;
-      std::filesystem::remove_all(program, ignored);
+  for (const auto& group : ChangedSince(note.parent_path(), written - kFileClockSlack)) {
+    for (const auto& program : ChangedSince(group, written - kFileClockSlack)) {
+      if (FileHolds(program / "program.bc", note.stem()))
+        std::filesystem::remove_all(program, error);
     }
   }
+  std::filesystem::remove(note, error);
 }
+
+}  // namespace
+
+BuildSalt::BuildSalt() {
+  std::random_device random;
+  word_ = fmt::format("cold{:08x}{:08x}", random(), random());
+  note_ = PoclCacheFolder() / (word_ + kNoteExtension);
+  using FileTime = std::filesystem::file_time_type;
+  for (const auto& file : ChangedSince(note_.parent_path(), FileTime::min())) {
+    std::error_code error;
+    if (file.extension() == kNoteExtension &&
+        std::filesystem::last_write_time(file, error) < FileTime::clock::now() - kAbandonedAfter) {
+      RemoveSalted(file);
+    }
+  }
+  std::ofstream(note_).flush();  // Fails where there is no such cache, and then nothing is removed.
+}
+
+BuildSalt::~BuildSalt() { RemoveSalted(note_); }
 
 }  // namespace clgauge

@@ -22,7 +22,7 @@ class BuildSalt {
 
  private:
   std::string word_;
-  std::filesystem::file_time_type made_;
+  std::filesystem::path note_;
 };
 
 }  // namespace clgauge

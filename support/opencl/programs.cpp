@@ -15,7 +15,11 @@ constexpr size_t kLongestCause = 240;
 std::string CauseInLog(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("error") != std::string::npos) return Printable(line).substr(0, kLongestCause);
+    if (line.find("error") == std::string::npos) continue;
+    // PoCL adds where a macro was spelt, in its own headers.
+    if (const size_t at = line.find(" <Spelling="); at != std::string::npos)
+      line.erase(at, line.find('>', at) + 1 - at);
+    return Printable(line).substr(0, kLongestCause);
   }
   return Printable(log).substr(0, kLongestCause);
 }

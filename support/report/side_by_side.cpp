@@ -73,6 +73,17 @@ class Table {
 
 }  // namespace
 
+std::string IndexOfRuns(const std::vector<DeviceRun>& runs) {
+  Json list = Json::array();
+  for (const DeviceRun& run : runs) {
+    list.push_back({{"index", run.device.index},
+                    {"device", run.device.name},
+                    {"file", run.result_file},
+                    {"problem", run.problem}});
+  }
+  return StrictJson(Json{{"runs", list}}) + "\n";
+}
+
 std::string SideBySide(const std::vector<DeviceRun>& runs) {
   Table table(runs.size());
   std::vector<std::string> titles;

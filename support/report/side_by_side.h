@@ -15,5 +15,7 @@ struct DeviceRun {
 };
 
 std::string SideBySide(const std::vector<DeviceRun>& runs);
+// For programs: JSON that says where each device's results are.
+std::string IndexOfRuns(const std::vector<DeviceRun>& runs);
 
 }  // namespace clgauge

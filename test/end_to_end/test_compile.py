@@ -1,4 +1,7 @@
 """The compile family, on the real binary. A cold sample takes seconds, so each runs only once."""
+import os
+import time
+
 import pytest
 
 STAGES = ("build_ns", "create_ns", "first_launch_ns")
@@ -18,6 +21,12 @@ def test_cold_builds_are_checked_and_leave_nothing_in_pocls_cache(bench_all, tmp
     foreign = cache / "AB" / "CDEF" / "program.bc"
     foreign.parent.mkdir(parents=True)
     foreign.write_text("another application's chains_cold")
+    abandoned = cache / "GH" / "IJKL" / "program.bc"
+    abandoned.parent.mkdir(parents=True)
+    abandoned.write_text("a killed run's chains_cold0123456789abcdef")
+    note = cache / "cold0123456789abcdef.clgauge"
+    note.touch()
+    os.utime(note, (time.time() - 3600,) * 2)
 
     run = bench_all("^compile/source/(threaded|async)", "--runs=1",
                     env={"POCL_CACHE_DIR": str(cache)})
@@ -26,6 +35,7 @@ def test_cold_builds_are_checked_and_leave_nothing_in_pocls_cache(bench_all, tmp
     for row in run.measured.values():
         check_row(row)
     assert foreign.exists()
+    assert not abandoned.exists() and not list(cache.glob("*.clgauge"))
     # At most that one and the fixture's own program.
     assert len(list(cache.glob("*/*/program.bc"))) <= 2
     assert not list(cache.rglob("*_cold*"))

@@ -50,6 +50,6 @@ def test_every_flag_of_bench_all_is_in_the_manual(run_program):
 
 def test_links_lead_to_files():
     links = [(page, target) for page in PAGES
-             for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+             for target in re.findall(r"[^[]\]\((?!https?:)([^)#]+)", page.read_text())]
     assert links
     assert [link for link in links if not (link[0].parent / link[1]).exists()] == []

@@ -73,3 +73,14 @@ def test_two_releases_of_one_driver_each_run_in_their_own_process(run_program, t
     assert list(second.measured) == [FIRST]
     assert "CL_DEVICE_NAME" in run_program("bench_all", "--device-info", "--device=1",
                                            env=env).stdout
+
+
+def test_standard_output_keeps_to_its_format(run_program, names):
+    def run(form):
+        return run_program("bench_all", *ONE_CASE, "--device=all", form, env=TWO_DEVICES)
+
+    runs = run("--benchmark_format=json").json["runs"]
+    assert [(entry["device"], entry["file"]) for entry in runs] == [
+        (name, f"clgauge.device{index}.json") for index, name in enumerate(names)]
+    refused = run("--benchmark_format=csv")
+    assert (refused.status, refused.stdout) == (2, "")
