@@ -37,8 +37,9 @@ class Reduce : public DeviceFixture {
     const uint64_t bytes = n * sizeof(float);
     session.memory().Require({.device = bytes, .host = bytes, .largest_buffer = bytes});
     std::vector<float> period = BalancedPeriod(session);
+    const uint64_t whole_periods = n / period.size();
     const auto total = [&] {
-      return static_cast<float>(n / period.size()) *
+      return static_cast<float>(whole_periods) *
                  std::accumulate(period.begin(), period.end(), 0.0F) +
              std::accumulate(period.begin(), period.begin() + n % period.size(), 0.0F);
     };

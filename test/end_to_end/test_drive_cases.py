@@ -84,3 +84,23 @@ def test_a_false_timer_gives_way_to_the_host_clock(measure, driver, timer):
     row = measure("--srcs=saxpy.cl", env=driver(timer=timer).env).measured[CASE]
     assert "host clock" in row["label"]
     assert row["real_time"] == pytest.approx(row["host_ns"])
+
+
+def test_buffers_reach_the_edge_of_a_launch_too_large_to_simulate(measure, tmp_path):
+    (tmp_path / "rows.cl").write_text("""
+        kernel void rows(global const float* a, global float* sums, int n) {
+          int i = get_global_id(0);
+          if (i >= n) return;
+          float sum = 0;
+          for (int k = 0; k < n; ++k) sum += a[i * n + k];
+          sums[i] = sum;
+        }""")
+    run = measure("--srcs=rows.cl", "--gsize=8192", "--arg=n=3000")
+    assert (run.status, len(run.measured)) == (0, 1)
+    assert int(re.search(r"--arg a=len:(\d+)", run.stderr)[1]) >= 3000 * 3000
+
+
+def test_a_gsize_of_too_few_dimensions_gets_a_note(measure, tmp_path):
+    (tmp_path / "grid.cl").write_text(
+        "kernel void grid(global int* a) { a[get_global_id(1) * 64 + get_global_id(0)] += 1; }")
+    assert "uses 2 dimensions" in measure("--srcs=grid.cl", "--gsize=64").stderr

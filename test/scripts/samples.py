@@ -125,9 +125,9 @@ def ladders():
                                   rate * share * 1e12)
 
 
-def user_kernel(name, flops=2e11, traffic=1.2e12, **fields):
-    return row(f"user/blas.cl/{name}/gsize:1024/lsize:128", flops=flops, bytes_per_second=traffic,
-               **{"label": "fingerprint=ab12", **fields})
+def user_kernel(name, flops=2e11, traffic=1.2e12, gsize=1024, **fields):
+    return row(f"user/blas.cl/{name}/gsize:{gsize}/lsize:128", flops=flops,
+               bytes_per_second=traffic, **{"label": "fingerprint=ab12", **fields})
 
 
 def full_run(slowdown=1, **context):

@@ -39,6 +39,9 @@ def skipped(kind):
     (document(user_kernel("k")), document(user_kernel("k", real_time=9e3)), 1, "1 slower"),
     (document(user_kernel("k")), document(user_kernel("k", real_time=9e3, label="fingerprint=ff")),
      0, "warning: kernel changed"),
+    (document(user_kernel("k")), document(user_kernel("k", gsize=512, label="fingerprint=ff")),
+     0, "warning: kernel changed"),
+    (document(user_kernel("k")), document(user_kernel("other")), 1, "1 vanished"),
 ])
 def test_verdicts(gate, base, new, status, verdict):
     result = gate(base, new)

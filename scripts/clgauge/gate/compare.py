@@ -91,11 +91,25 @@ def compare(base: Sequence[Run], new: Sequence[Run], rules: Rules) -> list[Findi
         for run in runs:
             for name, case in run.cases.items():
                 sides[name][index].append(case)
+    _pair_resized_kernels(sides)
     findings = [_judge(_Side(before), _Side(after), rules) for before, after in sides.values()]
     order = {verdict: index for index, verdict in enumerate(Verdict)}
     return sorted(findings, key=lambda finding: (
         order[finding.verdict],
         0 if finding.verdict is Verdict.UNCHANGED else -abs(finding.change or 0)))
+
+
+def _pair_resized_kernels(sides: dict[str, tuple[list[Case], list[Case]]]) -> None:
+    """Editing a user's kernel can change its chosen sizes, and so its name. It has not vanished."""
+    unmatched: dict[str, list[str]] = defaultdict(list)
+    for name, (before, after) in sides.items():
+        kernel = re.match(r"(user/.+)/gsize:[^/]*/lsize:", name)
+        if kernel and not (before and after):
+            unmatched[kernel[1]].append(name)
+    for names in unmatched.values():
+        # The base's names were entered first.
+        if len(names) == 2 and sides[names[0]][0] and sides[names[1]][1]:
+            sides[names[0]][1].extend(sides.pop(names[1])[1])
 
 
 def _judge(base: _Side, new: _Side, rules: Rules) -> Finding:

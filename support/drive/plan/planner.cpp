@@ -87,14 +87,20 @@ Plan PlanFrom(const LaunchProblem& problem, const LaunchSpace& space, const Atte
   const auto& parameters = problem.kernel.signature.parameters;
   CutLengths(problem, plan.launch, [&](size_t i) {
     // The device rounds and orders work differently, which can move an index that comes from data.
-    const bool uncertain = problem.kernel.usage.parameters[i].indexed_by_data &&
-                           parameters[i].kind != Parameter::kLocal;
+    // And work-items that were not simulated may reach further.
+    const bool uncertain =
+        (problem.kernel.usage.parameters[i].indexed_by_data || !attempt.complete) &&
+        parameters[i].kind != Parameter::kLocal;
     return DivideUp(trace.extents[i], parameters[i].element.size) * (uncertain ? 2 : 1);
   });
   if (!trace.faults.empty()) {
     plan.caveat = "no launch was found that keeps every access valid";
   } else if (!trace.changed_output) {
     plan.caveat = "no launch was found in which the kernel changes a buffer";
+  } else if (plan.launch.global.size() < problem.kernel.usage.Dimensions()) {
+    plan.caveat =
+        fmt::format("the kernel uses {} dimensions and --gsize gives {}; write it as 512x512",
+                    problem.kernel.usage.Dimensions(), plan.launch.global.size());
   } else if (!attempt.complete) {
     plan.caveat =
         "the launch is large, so its bounds were checked for its corners and a sample only";

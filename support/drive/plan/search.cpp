@@ -250,9 +250,12 @@ class Search {
     const Launch launch = space_.LaunchFor(attempt.candidate);
     sim::Trace full = Simulate(launch, sim::Scope::kEverything, kVerificationSteps);
     attempt.complete = !full.too_long;
+    // Where a test such as `id < n` cuts the launch off, the farthest access is at no corner.
+    const sim::Trace scattered =
+        attempt.complete ? full : Simulate(launch, sim::Scope::kScattered, kVerificationSteps);
     for (size_t i = 0; i < full.extents.size(); ++i) {
       full.extents[i] = attempt.trace.extents[i] =
-          std::max(full.extents[i], attempt.trace.extents[i]);
+          std::max({full.extents[i], scattered.extents[i], attempt.trace.extents[i]});
     }
     // A launch may be too large to finish. With far more steps than the sample promised, though,
     // some other work-item never ends.
