@@ -87,10 +87,8 @@ Plan PlanFrom(const LaunchProblem& problem, const LaunchSpace& space, const Atte
   const auto& parameters = problem.kernel.signature.parameters;
   CutLengths(problem, plan.launch, [&](size_t i) {
     // The device rounds and orders work differently, which can move an index that comes from data.
-    // And work-items that were not simulated may reach further.
-    const bool uncertain =
-        (problem.kernel.usage.parameters[i].indexed_by_data || !attempt.complete) &&
-        parameters[i].kind != Parameter::kLocal;
+    const bool uncertain = problem.kernel.usage.parameters[i].indexed_by_data &&
+                           parameters[i].kind != Parameter::kLocal;
     return DivideUp(trace.extents[i], parameters[i].element.size) * (uncertain ? 2 : 1);
   });
   if (!trace.faults.empty()) {

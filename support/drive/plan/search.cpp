@@ -244,18 +244,28 @@ class Search {
     return Best();
   }
 
+  // Where a test such as `id < n` cuts a launch off, its farthest access is at no corner, and may
+  // be in a group that was not simulated. Such a buffer gets twice the farthest that was seen.
+  void AllowForUnseenGroups(const Launch& launch, std::vector<uint64_t>& extents) {
+    const sim::Trace corners = Simulate(launch, sim::Scope::kCorners, kVerificationSteps);
+    const sim::Trace scattered = Simulate(launch, sim::Scope::kScattered, kVerificationSteps);
+    for (size_t i = 0; i < extents.size(); ++i) {
+      extents[i] = std::max(extents[i], scattered.extents[i]);
+      const bool is_local = problem_.kernel.signature.parameters[i].kind == Parameter::kLocal;
+      if (extents[i] > corners.extents[i] && !is_local) extents[i] *= 2;
+    }
+  }
+
   void Verify(Attempt& attempt) {
     attempt.verified = true;
     if (!attempt.trace.faults.empty() || attempt.trace.too_long) return;
     const Launch launch = space_.LaunchFor(attempt.candidate);
     sim::Trace full = Simulate(launch, sim::Scope::kEverything, kVerificationSteps);
     attempt.complete = !full.too_long;
-    // Where a test such as `id < n` cuts the launch off, the farthest access is at no corner.
-    const sim::Trace scattered =
-        attempt.complete ? full : Simulate(launch, sim::Scope::kScattered, kVerificationSteps);
+    if (!attempt.complete) AllowForUnseenGroups(launch, full.extents);
     for (size_t i = 0; i < full.extents.size(); ++i) {
       full.extents[i] = attempt.trace.extents[i] =
-          std::max({full.extents[i], scattered.extents[i], attempt.trace.extents[i]});
+          std::max(full.extents[i], attempt.trace.extents[i]);
     }
     // A launch may be too large to finish. With far more steps than the sample promised, though,
     // some other work-item never ends.

@@ -78,7 +78,7 @@ class Machine {
     blank.registers.resize(registers);
     items_.assign(resident, blank);
     trace_.steps = resident * registers / 8;
-    scope == Scope::kSample ? RunSample() : RunEverything(scope == Scope::kScattered);
+    scope == Scope::kSample ? RunSample() : RunGroups(scope);
     Summarize();
     return std::move(trace_);
   }
@@ -107,12 +107,15 @@ class Machine {
     return trace_.steps < std::min(kAmpleSampleSteps, step_limit_ / 4);
   }
 
-  void RunEverything(bool scattered) {
+  void RunGroups(Scope scope) {
     const std::set<Point> corners = CornersOf(groups_);
     for (const Point& group : corners) RunGroup(group);
+    if (scope == Scope::kCorners) return;
     const uint64_t count = groups_[0] * groups_[1] * groups_[2];
     // Steps of the golden ratio leave the smallest gaps.
-    uint64_t stride = scattered ? static_cast<uint64_t>(0.618034 * static_cast<double>(count)) : 1;
+    uint64_t stride = scope == Scope::kScattered
+                          ? static_cast<uint64_t>(0.618034 * static_cast<double>(count))
+                          : 1;
     while (std::gcd(stride, count) != 1) ++stride;
     for (uint64_t n = 0; n < count && !stopped_; ++n) {
       const Point group = NthPoint(n * stride % count, groups_);

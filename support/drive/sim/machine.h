@@ -11,6 +11,7 @@ namespace clgauge::drive::sim {
 
 enum class Scope {
   kSample,      // A few work-items or groups, the corners of the launch among them.
+  kCorners,     // The groups at the corners of the launch.
   kEverything,  // Every group, the corners first.
   kScattered,  // Every group, in an order that covers the launch evenly wherever the steps run out.
 };
