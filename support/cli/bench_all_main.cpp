@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "support/cli/case_choice.h"
@@ -13,6 +14,7 @@
 #include "support/drive/worker/worker.h"
 #include "support/report/listings.h"
 #include "support/report/reporter.h"
+#include "support/system/process.h"
 
 namespace clgauge {
 namespace {
@@ -161,6 +163,13 @@ int Run(const std::vector<std::string>& arguments) {
   return reply(names);
 }
 
+// Left free, two of PoCL's threads often wake on one core and stay there for a whole case, which
+// halves the rate. PoCL pins them without regard to the CPUs that the process was given.
+void PinPoclThreads() {
+  if (std::getenv("POCL_AFFINITY") == nullptr && MayUseEveryCpu())
+    SetEnvironment("POCL_AFFINITY", "1");
+}
+
 int RunToStatus(const std::vector<std::string>& arguments) {
   try {
     return Run(arguments);
@@ -174,6 +183,7 @@ int RunToStatus(const std::vector<std::string>& arguments) {
 
 void BenchAllMain(int argc, char** argv) {
   drive::ServeIfWorker(argc, argv);
+  PinPoclThreads();
   ExitNow(RunToStatus({argv, argv + argc}));
 }
 

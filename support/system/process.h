@@ -22,6 +22,9 @@ ProcessEnd RunProcess(const std::vector<std::string>& command, std::string* outp
 
 void SetEnvironment(const std::string& name, const std::string& value);
 
+// False under taskset, or in a container that has only some of the CPUs.
+bool MayUseEveryCpu();
+
 // Whether the dynamic loader finds a library of this name.
 bool LibraryExists(const std::string& name);
 
