@@ -67,11 +67,14 @@ typedef float PieceOfB;
 #endif
 
 // Past the end the last slab is fetched again, which is cheaper than a branch around it.
-#define REQUEST_SLAB(slab, stage)                  \
-  if (SLABS > 1) {                                 \
-    a_from += (slab) < SLABS ? SLAB_DEPTH : 0;     \
-    b_from += (slab) < SLABS ? SLAB_DEPTH * N : 0; \
-    REQUEST(stage);                                \
+#define STEP_TO(slab)                        \
+  a_from += (slab) < SLABS ? SLAB_DEPTH : 0; \
+  b_from += (slab) < SLABS ? SLAB_DEPTH * N : 0
+
+// A matrix's only slab may begin before k = 0, so it is never fetched again.
+#define REQUEST_SLAB(stage) \
+  if (SLABS > 1) {          \
+    REQUEST(stage);         \
   }
 
 // 32 work-items form a 4 x 8 patch, and take interleaved quads, so that their reads are contiguous.
@@ -139,9 +142,13 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   PieceOfB b_staged[B_PIECES];
   EACH_OF_A a_staged[piece] = a_k + A_K(piece) >= LEAD ? *A_SOURCE : 0.0f;
   EACH_OF_B b_staged[piece] = b_k + piece * B_ROWS >= LEAD ? *B_SOURCE : (PieceOfB)0.0f;
-  if (ASYNC) REQUEST_SLAB(1, 1)
+  if (ASYNC) {
+    STEP_TO(1);
+    REQUEST_SLAB(1)
+  }
   EACH_OF_A* A_TARGET(0) = a_staged[piece];
   EACH_OF_B* B_TARGET(0) = b_staged[piece];
+  STEP_TO(STAGES - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint team = TEAMS == 1 ? 0 : LOCAL_ID / TEAM_ITEMS;
@@ -161,13 +168,14 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
   READ_ROW(0, 0)
 #pragma unroll 1
   for (uint wanted = STAGES - 1; wanted < SLABS + STAGES - 1; ++wanted) {
-    REQUEST_SLAB(wanted, free_stage)
+    REQUEST_SLAB(free_stage)
     UNROLLED for (int k = 0; k < DEPTH - 2; k += 2) {
       READ_ROW(1, k + 1);
       MULTIPLY_ROW(0);
       READ_ROW(0, k + 2);
       MULTIPLY_ROW(1);
     }
+    STEP_TO(wanted + 1);  // Here, so that the next request need not wait for its addresses.
     READ_ROW(1, DEPTH - 1)
     MULTIPLY_ROW(0)
     free_stage = stage;
