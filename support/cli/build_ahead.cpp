@@ -107,6 +107,7 @@ class SilentReporter : public benchmark::BenchmarkReporter {
 void Rehearse(Options options) {
   Settings& settings = options.settings;
   settings.is_rehearsal = true;
+  settings.clock_ramp_seconds = 0;  // The other builders would wait for the device meanwhile.
   settings.max_memory = std::min(kBuilderBufferBytes, settings.max_memory.value_or(UINT64_MAX));
   RegisterLateCases(settings);
   const Runner runner(Open(ChooseDevices(FindPlatforms(), options.devices).devices.front()),

@@ -8,6 +8,7 @@ namespace clgauge {
 namespace {
 
 constexpr double kAuditLaunchNs = 4e6;
+constexpr double kPacingLaunchNs = 0.5e6;
 constexpr double kLongestAuditLaunchNs = 50e6;
 constexpr int kShortAuditLaunches = 7;
 constexpr int kConfirmingLaunches = 3;
@@ -22,7 +23,8 @@ constexpr int kBatchAttempts = 3;
 
 }  // namespace
 
-ClockAudit::ClockAudit(Context& context, const cl::Program& harness) : spinner_(context, harness) {
+ClockAudit::ClockAudit(Context& context, const cl::Program& harness, Scope scope)
+    : spinner_(context, harness) {
   cl_uint steps = Spinner::kFewestSteps;
   std::vector<double> round_trips;
   std::vector<double> event_times;
@@ -34,7 +36,8 @@ ClockAudit::ClockAudit(Context& context, const cl::Program& harness) : spinner_(
   round_trip_ns_ = Least(round_trips);
   shortest_event_ns_ = Least(event_times);
 
-  const double enough_ns = kAuditLaunchNs + round_trip_ns_;
+  const double enough_ns =
+      (scope == Scope::kPace ? kPacingLaunchNs : kAuditLaunchNs) + round_trip_ns_;
   for (double long_ns = 0; long_ns < enough_ns && steps < Spinner::kMostSteps;) {
     steps = std::min(2 * steps, Spinner::kMostSteps);
     long_ns = Spin(steps).host_ns;
@@ -45,7 +48,7 @@ ClockAudit::ClockAudit(Context& context, const cl::Program& harness) : spinner_(
   }
   long_steps_ = steps;
   for (int repeat = 0; repeat < kConfirmingLaunches; ++repeat) SpinLong();
-  Recheck();
+  if (scope == Scope::kPaceAndTimer) Recheck();
 }
 
 Sample ClockAudit::Spin(cl_uint steps) {

@@ -10,7 +10,10 @@ namespace clgauge {
 
 class ClockAudit {
  public:
-  ClockAudit(Context& context, const cl::Program& harness);
+  // Processes that share a device cannot judge its timer: each one's launches wait for the others'.
+  enum class Scope { kPace, kPaceAndTimer };
+
+  ClockAudit(Context& context, const cl::Program& harness, Scope scope = Scope::kPaceAndTimer);
 
   TimerFault fault() const { return fault_; }
   // The host's time for a very short launch.

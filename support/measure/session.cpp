@@ -20,7 +20,11 @@ const cl::Program& Session::harness() {
   return harness_;
 }
 
-ClockAudit& Session::audit() { return audit_ ? *audit_ : audit_.emplace(*this, harness()); }
+ClockAudit& Session::audit() {
+  using enum ClockAudit::Scope;
+  if (!audit_) audit_.emplace(*this, harness(), settings_.is_rehearsal ? kPace : kPaceAndTimer);
+  return *audit_;
+}
 
 ClockRamp& Session::ramp() {
   return ramp_ ? *ramp_ : ramp_.emplace(audit(), settings_.clock_ramp_seconds, on_progress_);
