@@ -10,6 +10,7 @@ add_library(clgauge_families OBJECT
   peak/launch_flags.cpp
   peak/clpeak_flags.cpp  # After fma_sweep.cpp, so that --kernels outranks --accum.
   tensor.cpp
+  compile/compile.cpp  # The host's work, while a GPU recovers from the power that tensor drew.
   math/math.cpp
   transfer/upload.cpp
   transfer/new_memory.cpp
@@ -20,7 +21,6 @@ add_library(clgauge_families OBJECT
   transfer/half_maps.cpp
   queue/launches.cpp
   queue/overlap.cpp
-  compile/compile.cpp
   bandwidth/global.cpp
   bandwidth/on_chip.cpp
   bandwidth/cache.cpp

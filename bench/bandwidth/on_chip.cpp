@@ -86,7 +86,8 @@ class TableReads {
 
 class OnChip : public DeviceBenchmark {
  protected:
-  OnChip() { InOverview("/local/(float4|{float})$"); }
+  // With AVX2, float16 reads twice as fast as the native float8.
+  OnChip() { InOverview("/local/(float4|{widest})$"); }
 
   void Read(benchmark::State& state, const OnChipMemory& memory, unsigned width) {
     const TableReads reads(session(), memory, width);

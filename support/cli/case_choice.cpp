@@ -71,15 +71,20 @@ std::string WithNativeVectors(std::string pattern, const Device* device) {
                                     {"float", 32, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT},
                                     {"half", 16, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF},
                                     {"int", 32, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT}};
-  for (const Type& type : kTypes) {
-    const std::string placeholder = fmt::format("{{{}}}", type.name);
+  const auto fill_in = [&](const char* name, cl_device_info query, const auto& vector_for) {
+    const std::string placeholder = fmt::format("{{{}}}", name);
     const size_t at = pattern.find(placeholder);
-    if (at == std::string::npos) continue;
-    const cl_uint width = device != nullptr ? device->Query<cl_uint>(type.width).value_or(1) : 1;
-    pattern.replace(
-        at, placeholder.size(),
-        width > 128 / type.bits ? type.name + std::to_string(std::min(width, 16U)) : "none");
+    if (at == std::string::npos) return;
+    const cl_uint width = device != nullptr ? device->Query<cl_uint>(query).value_or(1) : 1;
+    pattern.replace(at, placeholder.size(), vector_for(width));
+  };
+  for (const Type& type : kTypes) {
+    fill_in(type.name, type.width, [&](cl_uint width) {
+      return width > 128 / type.bits ? type.name + std::to_string(std::min(width, 16U)) : "none";
+    });
   }
+  fill_in("widest", CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
+          [](cl_uint width) { return width > 1 ? "float16" : "none"; });
   return pattern;
 }
 
@@ -149,6 +154,18 @@ void WarnOfUnreadFamilyFlags(const std::vector<ChosenCase>& cases, const Options
   }
 }
 
+// The other alternatives' cases would hide the slip. Only a filter without groups is taken apart.
+void WarnOfMistypedAlternatives(const std::string& filter) {
+  if (filter.find('|') == std::string::npos) return;
+  if (filter.starts_with('-') || filter.find_first_of("([\\") != std::string::npos) return;
+  for (const std::string& part : SplitList(filter, '|')) {
+    if (!ListBenchmarks(part).empty()) continue;
+    const std::string nearest = NearestFilter(part);
+    Log("Warning: no case matches '{}'{}\n", part,
+        nearest.empty() ? "." : fmt::format("; did you mean '{}'?", nearest));
+  }
+}
+
 [[noreturn]] void RefuseEmptyChoice(const std::string& filter) {
   const std::vector<std::string> families = FamilyNames();
   if (families.empty()) throw UsageError("this program has no benchmarks");
@@ -208,6 +225,7 @@ std::vector<ChosenCase> ChooseCases(const Options& options, const Device* device
     return !IsAdmitted(entry) || (overview && !IsInOverview(entry, settings, device));
   });
   if (cases.empty()) RefuseEmptyChoice(options.filter);
+  WarnOfMistypedAlternatives(options.filter);
   AddRequiredCases(cases);
   if (settings.size) CheckSize(cases, *settings.size);
   for (const auto& [axis, value] : settings.variant) CheckPin(cases, axis, value);

@@ -77,8 +77,9 @@ std::string ComplaintAboutExtras(const CLI::App& app) {
                        word, word.empty() ? "REGEX" : word);
   }
   const std::string flag = word.substr(0, word.find('='));
-  const std::string nearest =
-      NearestFlag(app, flag.substr(std::min(flag.find_first_not_of('-'), flag.size())));
+  const std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+  const bool asks_for_detail = name == "v" || name.starts_with("verbos");
+  const std::string nearest = asks_for_detail ? "v=1" : NearestFlag(app, name);
   if (nearest.empty()) return fmt::format("unknown flag {} (see --help)", flag);
   return fmt::format("unknown flag {}; did you mean --{}?", flag, nearest);
 }

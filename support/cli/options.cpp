@@ -152,9 +152,12 @@ void CheckSeparateValues(const CLI::App& app, const std::vector<std::string>& ar
   const auto find = [&](const std::string& word) {
     return word.starts_with('-') ? app.get_option_no_throw(word) : nullptr;
   };
-  for (size_t i = 1; i + 1 < arguments.size(); ++i) {
+  for (size_t i = 1; i < arguments.size(); ++i) {
     const CLI::Option* option = find(arguments[i]);
     if (option == nullptr || option->get_items_expected_min() == 0) continue;
+    if (i + 1 == arguments.size()) {
+      throw UsageError(WithAdviceOnFlag(arguments[i] + " needs a value (see --help)"));
+    }
     const FlagValue value{arguments[i], arguments[i + 1]};
     const bool inverted_filter = value.flag == "--benchmark_filter" && value.text == "-h";
     RefuseFlagAsValue(

@@ -50,7 +50,8 @@ class DeviceBenchmark : public benchmark::Fixture {
   void Reporting(std::vector<std::string> counters) { traits_.own_counters = std::move(counters); }
   void SizeAtMost(uint64_t size) { traits_.largest_size = size; }
   // The cases whose names hold the regular expression `pattern`. In it "{size}" is `usual_size`, or
-  // any number under --size; "{float}" and the like are the native vector, if over 128 bits.
+  // any number under --size; "{float}" and the like are the native vector, if over 128 bits;
+  // "{widest}" is float16 on any device with native vectors.
   void InOverview(std::string pattern = "", std::string usual_size = "");
 
   // For the body.

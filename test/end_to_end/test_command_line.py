@@ -43,7 +43,7 @@ def test_filters(run_program):
 def test_the_families_run_in_the_order_of_their_list(run_program):
     names = listed(run_program, "--benchmark_filter=all")
     assert [family for family, _ in itertools.groupby(name.split("/")[0] for name in names)] == [
-        "peak", "fma_sweep", "tensor", "math", "transfer", "queue", "compile", "bandwidth",
+        "peak", "fma_sweep", "tensor", "compile", "math", "transfer", "queue", "bandwidth",
         "latency", "intensity", "sync", "branch", "reduce", "matmul", "conv", "global_write",
         "global_write_stream"]
 
@@ -90,6 +90,9 @@ def test_absurd_values_are_refused_with_the_limit(run_program, flag, limit):
     ("--src=a.cl --kernel=k", 2, "did you mean --srcs?"),
     ("--benchmark_filter=peak/flaot4", 2, "did you mean 'peak/float4'?"),
     ("--benchmark_filter=^bandwith/", 2, "did you mean '^bandwidth/'?"),
+    ("--benchmark_filter=peak|bandwith/read --benchmark_list_tests", 0, "mean 'bandwidth/read'?"),
+    ("-v", 2, "did you mean --v=1?"), ("--verbose", 2, "did you mean --v=1?"),
+    ("--v", 2, "--v needs a value"),
     ("--kernel=f32", 2, "--kernels chooses peak cases"),
     ("--kernels=saxpy", 2, "--kernel chooses among your own kernels"),
     ("--lsize=64", 2, "--local-size is for the peak"),
