@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "support/report/causes.h"
 #include "support/report/headlines.h"
@@ -23,16 +24,20 @@ std::string SummaryFigures(const std::string& best, const std::string& share) {
   return fmt::format("{:<14}{:>8}  ", best, share);
 }
 
-std::string HeadlineText(const HeadlineFigure& headline, const Row& row) {
+// The titles of the lines that had no room for these warnings.
+using Footnotes = std::map<std::string, std::vector<std::string>>;
+
+std::string HeadlineText(const HeadlineFigure& headline, const Row& row, Footnotes& footnotes) {
   if (row.IsFailed()) return "FAILED";
   if (row.IsSkipped()) return PlainCause(row);
   std::string warnings = WarningWords(row);
   if (headline.is_incomplete) warnings += warnings.empty() ? "incomplete" : ", incomplete";
-  const std::string figures = SummaryFigures(FigureText(row), ShareText(row));
-  if (warnings.empty()) return figures + row.name;
-  // The table above has the name too, so it gives way to the warnings.
-  const std::string whole = fmt::format("{}{} ({})", figures, row.name, warnings);
-  return kTitleWidth + whole.size() <= kSummaryColumns ? whole : figures + "(" + warnings + ")";
+  std::string text = SummaryFigures(FigureText(row), ShareText(row)) + row.name;
+  if (warnings.empty()) return text;
+  text += " (" + warnings + ")";
+  if (kTitleWidth + text.size() <= kSummaryColumns) return text;
+  footnotes[warnings].push_back(headline.title);
+  return SummaryFigures(FigureText(row) + "*", ShareText(row)) + row.name;
 }
 
 }  // namespace
@@ -42,8 +47,14 @@ std::string DeviceSummary(const Device& device, const std::vector<Row>& rows, do
   const std::vector<Row> cases = RepresentativeRows(rows);
   std::string text = DeviceLines(device, kSummaryColumns);
   text += SummaryLine("clgauge " CLGAUGE_VERSION, SummaryFigures("Best", "Of limit") + "Case");
+  Footnotes footnotes;
   for (const HeadlineFigure& headline : Headlines(cases)) {
-    if (headline.row) text += SummaryLine(headline.title, HeadlineText(headline, *headline.row));
+    if (!headline.row) continue;
+    text += SummaryLine(headline.title, HeadlineText(headline, *headline.row, footnotes));
+  }
+  for (const auto& [warnings, titles] : footnotes) {
+    text += Wrap(fmt::format("* {}: {}", warnings, fmt::join(titles, "; ")), 0, 2, kSummaryColumns);
+    text += "\n";
   }
   const auto count = [&](Result::Outcome outcome) {
     return std::count_if(cases.begin(), cases.end(),

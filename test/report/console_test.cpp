@@ -170,6 +170,19 @@ TEST(DeviceSummary, GivesTheBestOfEachKindInPlainText) {
   EXPECT_TRUE(Holds(summary, "Device Abacus???"));
 }
 
+TEST(DeviceSummary, KeepsALongNameAndItsWarnings) {
+  const Counters noisy{{"bytes_per_second", 5e9}, {"noise", 0.5}};
+  const std::string summary = DeviceSummary({},
+                                            {Sampled("transfer/h2d/pinned/bytes:33554432", noisy),
+                                             Sampled("transfer/d2h/read/bytes:33554432", noisy)},
+                                            1, {});
+  EXPECT_TRUE(Holds(summary,
+                    "copy to device 5.000 GB/s* - transfer/h2d/pinned/bytes:33554432\n"
+                    "copy to host 5.000 GB/s* - transfer/d2h/read/bytes:33554432\n"
+                    "* noisy: copy to device; copy to host\n"));
+  EXPECT_LE(Widest(summary), kSummaryColumns);
+}
+
 TEST(DeviceSummary, KeepsTheDevicesDetailsOnOneLine) {
   for (size_t length = 1; length < kSummaryColumns; ++length) {
     const Device device{.name = std::string(length, 'x'), .compute_units = 2};
