@@ -16,8 +16,9 @@ env:
   # repository's variables.
   CLGAUGE_URL: ${{ vars.CLGAUGE_URL }}
   CLGAUGE_COMMIT: ${{ vars.CLGAUGE_COMMIT }}
-  # Flags of bench_all, as in a shell at the top of your repository. Give the sizes, so that an edit
-  # cannot change the launch. With --reference, a wrong result fails the gate too.
+  # Flags of bench_all, as in a shell at the top of your repository. An edit that changes the launch
+  # is not judged, so give the sizes, and each --arg too to be sure. With --reference, a wrong result
+  # fails the gate too.
   KERNELS: --srcs=kernels/saxpy.cl --gsize=4194304 --lsize=128
 
 jobs:

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "support/drive/spec/argument.h"
 #include "support/system/units.h"
@@ -46,6 +47,11 @@ uint64_t HashOfLaunch(Launch launch, uint64_t seed) {
     if (kind == Fill::kFile) spec.fill->path = fmt::to_string(HashOfFile(spec.fill->path));
   }
   return Absorb(is_random ? seed : 0, FormatFlags(launch));
+}
+
+uint64_t HashOfWholeLaunch(Launch launch, uint64_t seed) {
+  for (ArgSpec& spec : launch.args) spec.name.clear();
+  return HashOfLaunch(std::move(launch), seed);
 }
 
 }  // namespace clgauge::drive

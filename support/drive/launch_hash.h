@@ -12,6 +12,8 @@ namespace clgauge::drive {
 // by its path, and the seed only if some fill is random. Throws UsageError if a file cannot be
 // read.
 uint64_t HashOfLaunch(Launch launch, uint64_t seed);
+// For a launch that has every argument, in order. Renaming a parameter does not change this.
+uint64_t HashOfWholeLaunch(Launch launch, uint64_t seed);
 uint64_t HashOfFile(const std::string& path);
 
 }  // namespace clgauge::drive

@@ -127,7 +127,7 @@ UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
   const uint64_t fingerprint = Digest(subject.build_options + FormatFlags(user_.plan.launch),
                                       driver.Inspection(subject.source).source_digest);
   timed.notes.push_back(HashNote("fingerprint", fingerprint));
-  timed.notes.push_back(HashNote("launch", HashOfLaunch(user_.plan.launch, settings.seed)));
+  timed.notes.push_back(HashNote("launch", HashOfWholeLaunch(user_.plan.launch, settings.seed)));
   return timed;
 }
 

@@ -61,6 +61,8 @@ def test_the_launch_hash_follows_the_inputs_and_not_the_source(measure, tmp_path
     assert usual != launch("x.bin")
     (tmp_path / "saxpy.cl").write_text(SAXPY.replace("+=", "-="))
     assert usual == launch("same.bin")
+    (tmp_path / "saxpy.cl").write_text(re.sub(r"\b([ay])\b", r"new_\1", SAXPY))
+    assert usual == launch("same.bin")
 
 
 def test_doubt_is_in_the_note_and_the_label(measure):

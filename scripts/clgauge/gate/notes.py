@@ -61,8 +61,9 @@ def _launch_advice(findings: Sequence[Finding]) -> Iterator[str]:
     changed = sum(finding.verdict is Verdict.LAUNCH_CHANGED for finding in findings)
     if changed:
         yield (f"The launch changed in {counted(changed, 'case')}, whose times are not judged. "
-               "Give both runs the same --gsize, --lsize, --arg and --seed, or gate with "
-               "--any-launch if both launches solve the same problem.")
+               "An edit can change what the flags leave open, such as a buffer's length: each run "
+               "prints its whole launch. Give both runs the same --gsize, --lsize, --arg and "
+               "--seed, or gate with --any-launch if both launches solve the same problem.")
 
 
 def _noise_advice(base: Sequence[Run], new: Sequence[Run],

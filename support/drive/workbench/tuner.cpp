@@ -190,8 +190,8 @@ Assignment Tuner::RelevantPart(Assignment defines) const {
 
 uint64_t Tuner::HashOfProblem() const {
   const Job& job = bench_.job();
-  const Launch launch = problem_ ? problem_->launch : job.GivenArguments(point_);
-  return HashOfLaunch({.args = launch.args}, job.settings.seed);
+  if (problem_) return HashOfWholeLaunch({.args = problem_->launch.args}, job.settings.seed);
+  return HashOfLaunch({.args = job.GivenArguments(point_).args}, job.settings.seed);
 }
 
 uint64_t Tuner::Fingerprint() const {
