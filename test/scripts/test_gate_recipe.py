@@ -101,6 +101,12 @@ def test_a_side_that_cannot_run_is_no_verdict(commands, save, side, cause):
     assert cause in result.stderr
 
 
+def test_a_mistyped_option_of_the_gate_costs_one_round(recipe, tmp_path):
+    result = recipe(row("a"), 0, "--", "--format", "junti")
+    assert result.returncode == 2 and "junti" in result.stderr
+    assert len((tmp_path / "calls").read_text().splitlines()) == 2
+
+
 def test_the_installed_recipe_finds_the_installed_gate(commands, scripts, tmp_path):
     shutil.copytree(scripts / "clgauge", tmp_path / "share/clgauge/python/clgauge")
     (tmp_path / "bin").mkdir()
