@@ -134,7 +134,18 @@ def test_headline_ratios_are_of_speed_and_of_cases_that_both_ran(top):
     found = top(peak(float=1, half=1, half2=2) + [row("latency/launch", 2e-6)],
                 peak(float=3, half=1) + [row("latency/launch", 4e-6)]).headlines
     assert {title: entries[1].ratio for title, entries in found.items()} == {
-        "float peak": "3.00× the speed", "half peak": "", "launch and wait": "0.500× the speed"}
+        "float peak": "3.00× the speed", "half peak": "not the same cases",
+        "launch and wait": "0.500× the speed"}
+
+
+def test_a_slower_device_gets_a_ratio_though_it_ran_more_cases(top):
+    found = top(peak(float4=40000), peak(float4=1, float16=2)).headlines
+    assert found["float peak"][1].ratio == "1/20,000 the speed"
+
+
+def test_a_new_skip_is_told_without_its_probes_log(top):
+    probed = {**skip("a"), "reason": "no fp16: type_probe.cl does not build: error: half"}
+    assert top([row("a")], document(skipped=[probed])).changes[1].text == "a (no fp16)."
 
 
 @pytest.mark.parametrize("label, warning", [
@@ -145,7 +156,8 @@ def test_headline_ratios_are_of_speed_and_of_cases_that_both_ran(top):
 def test_a_label_that_changes_a_figure_s_meaning_stays_in_view(top, label, warning):
     found = top(peak({"label": label}, float=1))
     assert [each[:len(warning)] for each in found.caveats] == [warning] * bool(warning)
-    assert found.headlines["float peak"][0].note == (label.split("; ")[-1] if warning else "")
+    assert found.headlines["float peak"][0].note == (
+        label.split("; ")[-1].partition(":")[0] if warning else "")
     assert ("Warning" in brief.text(found)) == ("Warning" in brief.markdown(found)) == bool(warning)
 
 
@@ -213,4 +225,4 @@ def test_the_examples_roofline_has_its_fastest_product(scripts):
     content = sections([load_run(scripts.parent / "docs/example/h100.json")])
     [roofline] = [plot.first for each in content for plot in each.plots
                   if plot.first.slug == "roofline"]
-    assert "matmul tuned (n:4096) at 81%" in roofline.advice
+    assert "matmul tuned (n:4096) at 82%" in roofline.advice

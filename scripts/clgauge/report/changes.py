@@ -114,9 +114,16 @@ def _outcomes(shared: Sequence[_Pair]) -> Iterator[tuple[str, str]]:
         cases = [after for before, after in shared
                  if after.outcome is outcome and before.outcome is not outcome]
         if cases:
-            reason = f" ({quoted_cause(cases[0].reason)})" if cases[0].reason else ""
+            reason = f" ({_cause(cases[0])})" if cases[0].reason else ""
             more = f" and {len(cases) - 1:,} more" if len(cases) > 1 else ""
             yield topic, f"{quoted(cases[0].name)}{reason}{more}."
+
+
+def _cause(case: Case) -> str:
+    """A missing feature is told as the console tells it, without its probe's build log."""
+    if case.outcome is Outcome.SKIPPED and case.reason.startswith("no "):
+        return quoted(case.reason.partition(": ")[0])
+    return quoted_cause(case.reason)
 
 
 def _families(run: Run, pairs: Sequence[_Pair]) -> dict[str, list[_Pair]]:

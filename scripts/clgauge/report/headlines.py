@@ -56,14 +56,18 @@ def headlines(runs: Sequence[Run]) -> dict[str, list[Entry]]:
 def _note(best: Figure, with_share: bool) -> str:
     share = query.figure(best.case, "pct_of_peak")
     return "; ".join([f"{share:.1f}% of the limit"] * bool(share and with_share)
-                     + caveats_of(best.case) + ["noisy"] * is_noisy(best.case))
+                     + [caveat.partition(": ")[0] for caveat in caveats_of(best.case)]
+                     + ["noisy"] * is_noisy(best.case))
 
 
 def _ratio(first: Figure | None, first_run: Run, best: Figure, run: Run, counter: str) -> str:
-    # A run that left out the other's best case is not slower for that.
-    if (not first or run is first_run or first.case.full_name not in run.cases
-            or best.case.full_name not in first_run.cases):
+    if not first or run is first_run:
         return ""
+    speedup = first / best if counter == "seconds" else best / first
+    winner, losing_run = (best, first_run) if speedup > 1 else (first, run)
+    # A run that left out the other's best case is not slower for that.
+    if winner.case.full_name not in losing_run.cases:
+        return "not the same cases"
     if not exceeds(first, best) and not exceeds(best, first):
         return "no clear change"
-    return f"{factor(first / best if counter == 'seconds' else best / first)} the speed"
+    return f"{factor(speedup)} the speed"

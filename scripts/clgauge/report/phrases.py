@@ -14,7 +14,7 @@ def gain(ratio: float) -> str:
 
 
 def factor(ratio: float) -> str:
-    return f"{digits(ratio, zeros=True)}×"
+    return f"1/{digits(1 / ratio)}" if ratio < 0.1 else f"{digits(ratio, zeros=True)}×"
 
 
 def cycles(time: Figure) -> str:
