@@ -22,7 +22,10 @@ struct ConvProblem {
   uint64_t filter;
   uint64_t channels;
 
-  uint64_t Pitch() const { return RoundUp(size + filter - 1, kRowAlignment); }
+  // An odd number of lines, or the rows that a kernel reads together might share one cache set.
+  uint64_t Pitch() const {
+    return (DivideUp(size + filter - 1, kRowAlignment) | 1) * kRowAlignment;
+  }
   uint64_t InputRows() const { return size + filter - 1; }
   uint64_t InputFloats() const { return (channels * InputRows() + kSpareRows) * Pitch(); }
   uint64_t Pixels() const { return Product({size, size, channels}); }

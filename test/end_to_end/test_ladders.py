@@ -107,6 +107,14 @@ def test_a_gpus_conv_blocks_are_right(bench_all, block, size):
     assert_measured(run, 1, 2 * 25 * size**2 * 3, "flops")
 
 
+@pytest.mark.parametrize("size, pitch", [(60, 96), (1000, 1056), (1024, 1056)])
+def test_an_images_rows_lie_an_odd_number_of_cache_lines_apart(bench_all, driver, size, pitch):
+    watcher = driver(show_argument="convolve:4")
+    run = bench_all("^conv/naive/.*/filter:3/channels:1/", f"--size={size}", *ONCE, env=watcher.env)
+    assert len(run.measured) == 1
+    assert {int(line.split()[1]) for line in watcher.lines("argument")} == {pitch}
+
+
 def test_matrix_units_are_skipped_on_a_cpu_with_the_reason(bench_all):
     run = bench_all("^tensor/|^matmul/tensor_f16/", "--cpu")
     assert (run.status, run.rows, len(run.skipped)) == (0, [], 11)
