@@ -143,6 +143,12 @@ def test_a_slower_device_gets_a_ratio_though_it_ran_more_cases(top):
     assert found["float peak"][1].ratio == "1/20,000 the speed"
 
 
+@pytest.mark.parametrize("items, shown", [(1, "(2 µs to 4 µs)"), (1000, "M items/s to ")])
+def test_a_wait_changes_by_its_time_as_on_the_console(top, items, shown):
+    runs = ([row("a", time, items_per_second=items / time, samples=10)] for time in (2e-6, 4e-6))
+    assert shown in top(*runs).changes[1].text
+
+
 def test_a_new_skip_is_told_without_its_probes_log(top):
     probed = {**skip("a"), "reason": "no fp16: type_probe.cl does not build: error: half"}
     assert top([row("a")], document(skipped=[probed])).changes[1].text == "a (no fp16)."

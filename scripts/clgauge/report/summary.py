@@ -66,7 +66,7 @@ def family_of(case: Case) -> str:
 
 
 def main_figure(case: Case) -> str:
-    """The case's first rate, or else its time."""
+    """The case's first rate, or its time if it has none or measures a wait."""
     return _figures(case)[0]
 
 
@@ -77,8 +77,16 @@ def joule_unit(case: Case) -> str:
 
 
 def _figures(case: Case) -> list[str]:
-    return [*(quantity(rate, unit) for counter, unit in RATES.items()
-              if (rate := query.figure(case, counter))), duration(case.seconds)]
+    rates = [quantity(rate, unit) for counter, unit in RATES.items()
+             if (rate := query.figure(case, counter))]
+    time = duration(case.seconds)
+    return [time, *rates] if _is_wait(case) else [*rates, time]
+
+
+def _is_wait(case: Case) -> bool:
+    """An iteration of a single item, such as a launch. The console has the same rule."""
+    items = query.figure(case, "items_per_second") * case.seconds
+    return "samples" in case.counters and 0 < items < 2
 
 
 def problems(runs: Sequence[Run], outcome: Outcome) -> list[Problem]:

@@ -150,8 +150,10 @@ def _sweep(ladder: Ladder, slug: str, by_rung: dict[str, Curve], problem: str) -
     tops = query.tops(by_rung)
     best, top = query.highest({rung: tops[rung] for rung in tops if rung != HALF_RUNG} or tops)
     curve = by_rung[best]
-    advice = (f"The {best} kernel peaks at {ladder.swept} = {query.highest(curve)[0]:,.0f}, with "
-              f"{quantity(top, ladder.unit)}")
+    at, rate = f"{ladder.swept} = {query.highest(curve)[0]:,.0f}", quantity(top, ladder.unit)
+    is_peak = all(exceeds(top, other) for other in curve.values() if other is not top)
+    advice = (f"The {best} kernel peaks at {at}, with {rate}" if is_peak and len(curve) > 1
+              else f"The {best} kernel reaches {rate} at {at}")
     for end in dict.fromkeys((min(curve), max(curve))):
         if exceeds(top, curve[end], 1.1):
             advice += f"; at {ladder.swept} = {end:,.0f} expect {percent(curve[end] / top)} of that"

@@ -40,6 +40,13 @@ def _error(rate: Figure) -> str:
     return "? ulp" if ulp is None else f"{digits(ulp)} ulp"
 
 
+def _domain(rate: Figure) -> str:
+    """A native function's error has no bound outside the range that was tried."""
+    ranges = re.findall(r"\b([xy]) in \[([-+.\de]+), ([-+.\de]+)\)", rate.case.label)
+    spans = [f"{name} from {low} to {high}" for name, low, high in ranges]
+    return f" That is for {listed(spans)}." if spans else ""
+
+
 def _native_advice(rates: dict[str, Figure]) -> Iterator[Advice]:
     pairs = {name: (rate, rates[_precise(name)]) for name, rate in rates.items()
              if name.startswith("native_") and _precise(name) in rates}
@@ -48,8 +55,8 @@ def _native_advice(rates: dict[str, Figure]) -> Iterator[Advice]:
     if gains:
         name, ratio = query.highest(gains)
         yield Advice(f"Where an error of {_error(rates[name])} will do, use {name}: it gives "
-                     f"{gain(ratio)} {_precise(name)}, which errs by {_error(pairs[name][1])}.",
-                     ratio)
+                     f"{gain(ratio)} {_precise(name)}, which errs by {_error(pairs[name][1])}."
+                     f"{_domain(rates[name])}", ratio)
         if others := [other for other in gains if other != name]:
             yield Advice(f"There is also a gain in {listed(others)}.")
     if idle := [name for name, pair in pairs.items() if at_most(*pair, _WORTH_AN_ERROR)]:

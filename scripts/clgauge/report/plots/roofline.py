@@ -11,7 +11,7 @@ from clgauge.report.figure import Figure, exceeds
 from clgauge.report.plots import ladders
 from clgauge.report.user_cases import spoken, user_cases
 from clgauge.results import Case, Run
-from clgauge.text import digits, percent, printable, shortened
+from clgauge.text import counted, digits, percent, printable, shortened
 
 
 def charts(run: Run, runs: Sequence[Run]) -> Iterator[Chart]:
@@ -59,7 +59,7 @@ def _faster_product(problems: dict[str, ladders.Rungs], shown: str) -> Iterator[
              if "tuned" in rungs and (rate := query.figure(rungs["tuned"], "flops"))}
     if shown in rates:
         problem, best = query.highest(rates)
-        if exceeds(best, rates[shown]):
+        if best > rates[shown]:  # Even within the noise, since the headline gives this one.
             yield from _kernel(f"matmul tuned ({problem})", ladders.MATMUL.family, best.case)
 
 
@@ -113,5 +113,6 @@ def _shortfall(chart: Roofline) -> Iterator[Advice]:
               if exceeds(Figure(chart.roof(x), rate.case), rate, 1.1)}
     if shares:
         at, share = query.lowest(shares)
-        yield Advice(f"The measured roof falls furthest short at {at:g} operations per byte, with "
-                     f"{percent(share)} of the ideal.")
+        short = "furthest short" if len(shares) > 1 else "short"
+        yield Advice(f"The measured roof falls {short} at {counted(at, 'operation')} per byte, "
+                     f"with {percent(share)} of the ideal.")

@@ -56,7 +56,7 @@ def _mode_advice(by_mode: dict[str, Curve], plain: str) -> Iterator[Advice]:
     elif usual and all(at_most(rate, usual, _WORTH_A_MODE)
                        for rate in rates.values() if rate is not usual):
         yield Advice(f"A plain {plain} will do at {size(at)}: it moves {quantity(usual, 'B/s')}, "
-                     f"within {percent(_WORTH_A_MODE - 1)} of the best"
+                     f"and no mode is over {percent(_WORTH_A_MODE - 1)} faster"
                      f"{_exception(by_mode, plain)}.")
     else:
         yield Advice(f"The best measured is {_named(mode)}: {reach}{_exception(by_mode, mode)}.")
