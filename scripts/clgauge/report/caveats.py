@@ -18,20 +18,22 @@ _MEANINGS = {
 _MOST_CAUSES = 3
 
 
-def caveats_of(case: Case) -> list[str]:
-    """Parts of the label, such as "throttled: power cap". A bare "host clock" is by design."""
-    return [quoted(part) for part in case.label.split("; ")
-            if part.partition(": ")[2].strip() and part.partition(": ")[0] in _MEANINGS]
+def caveats_of(case: Case) -> Iterator[tuple[str, str]]:
+    """Kinds and causes, as in "throttled: power cap". A bare "host clock" is by design."""
+    for part in case.label.split("; "):
+        kind, _, cause = part.partition(": ")
+        if kind in _MEANINGS and cause.strip():
+            yield kind, quoted(part).partition(": ")[2]
 
 
 def is_throttled(case: Case) -> bool:
-    return any(part.startswith("throttled: ") for part in caveats_of(case))
+    return any(kind == "throttled" for kind, _ in caveats_of(case))
 
 
 def case_caveats(cases: Iterable[Case]) -> Iterator[str]:
     affected: dict[str, list[tuple[Case, str]]] = {kind: [] for kind in _MEANINGS}
     for case in cases:
-        for kind, _, cause in (part.partition(": ") for part in caveats_of(case)):
+        for kind, cause in caveats_of(case):
             affected[kind].append((case, cause))
     for kind, found in affected.items():
         if found:

@@ -56,7 +56,7 @@ def headlines(runs: Sequence[Run]) -> dict[str, list[Entry]]:
 def _note(best: Figure, with_share: bool) -> str:
     share = query.figure(best.case, "pct_of_peak")
     return "; ".join([f"{share:.1f}% of the limit"] * bool(share and with_share)
-                     + [caveat.partition(": ")[0] for caveat in caveats_of(best.case)]
+                     + [kind for kind, _ in caveats_of(best.case)]
                      + ["noisy"] * is_noisy(best.case))
 
 
