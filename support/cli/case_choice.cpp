@@ -154,26 +154,29 @@ void WarnOfUnreadFamilyFlags(const std::vector<ChosenCase>& cases, const Options
   }
 }
 
+// The end of a complaint about `filter`.
+std::string SuggestionOr(const std::string& filter, const std::string& otherwise) {
+  const std::string nearest = NearestFilter(filter);
+  return nearest.empty() ? otherwise : fmt::format("; did you mean '{}'?", nearest);
+}
+
 // The other alternatives' cases would hide the slip. Only a filter without groups is taken apart.
 void WarnOfMistypedAlternatives(const std::string& filter) {
   if (filter.find('|') == std::string::npos) return;
   if (filter.starts_with('-') || filter.find_first_of("([\\") != std::string::npos) return;
   for (const std::string& part : SplitList(filter, '|')) {
     if (!ListBenchmarks(part).empty()) continue;
-    const std::string nearest = NearestFilter(part);
-    Log("Warning: no case matches '{}'{}\n", part,
-        nearest.empty() ? "." : fmt::format("; did you mean '{}'?", nearest));
+    Log("Warning: no case matches '{}'{}\n", part, SuggestionOr(part, "."));
   }
 }
 
 [[noreturn]] void RefuseEmptyChoice(const std::string& filter) {
   const std::vector<std::string> families = FamilyNames();
   if (families.empty()) throw UsageError("this program has no benchmarks");
-  const std::string nearest = ListBenchmarks(filter).empty() ? NearestFilter(filter) : "";
   std::string message = fmt::format(
       "no case matches --benchmark_filter '{}'{}\n{}\n"
       "To list every case: --benchmark_filter=all --benchmark_list_tests\nOther sizes need --size",
-      filter, nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest),
+      filter, ListBenchmarks(filter).empty() ? SuggestionOr(filter, "") : "",
       Wrap(fmt::format("The families: {}", fmt::join(families, ", ")), 0, 0));
   for (const FamilyFlags* family : FamilyFlags::All()) {
     if (const std::string advice = family->AdviceOnNoCase(); !advice.empty()) {
