@@ -13,7 +13,7 @@ class ClockAudit {
   // Processes that share a device cannot judge its timer: each one's launches wait for the others'.
   enum class Scope { kPace, kPaceAndTimer };
 
-  ClockAudit(Context& context, const cl::Program& harness, Scope scope = Scope::kPaceAndTimer);
+  ClockAudit(Context& context, const cl::Program& harness, Scope scope);
 
   TimerFault fault() const { return fault_; }
   // The host's time for a very short launch.
