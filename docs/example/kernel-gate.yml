@@ -1,5 +1,5 @@
 # Fails a pull request that makes an OpenCL kernel slower, or breaks it. It runs on PoCL, so it needs
-# no GPU. Copy this file to .github/workflows/, and set the three values under `env`.
+# no GPU. Copy this file to .github/workflows/, and set the values under `env`.
 name: Kernel gate
 
 on: pull_request
@@ -17,9 +17,12 @@ env:
   CLGAUGE_URL: ${{ vars.CLGAUGE_URL }}
   CLGAUGE_COMMIT: ${{ vars.CLGAUGE_COMMIT }}
   # Flags of bench_all, as in a shell at the top of your repository. An edit that changes the launch
-  # is not judged, so give the sizes, and each --arg too to be sure. With --reference, a wrong result
+  # fails the gate, so give the sizes, and each --arg too to be sure. With --reference, a wrong result
   # fails the gate too.
   KERNELS: --srcs=kernels/saxpy.cl --gsize=4194304 --lsize=128
+  # Options of bench_gate, as in a shell. With --any-launch, a kernel whose launch changed is judged
+  # by its time.
+  GATE_OPTIONS: ""
 
 jobs:
   gate:
@@ -71,8 +74,9 @@ jobs:
             cd new && eval "bench_all $KERNELS"
             exit
           fi
+          eval "set -- $GATE_OPTIONS"
           clgauge/scripts/gate_recipe "cd base && bench_all $KERNELS" "cd new && bench_all $KERNELS" \
-            -- --format markdown | tee -a "$GITHUB_STEP_SUMMARY"
+            -- --format markdown "$@" | tee -a "$GITHUB_STEP_SUMMARY"
 
       - name: Keep the results
         if: ${{ !cancelled() }}

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 import math
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Iterator, Sequence
 
 from clgauge.json_file import InputError, read_json
+from clgauge.migration import migrate
+from clgauge.rows import (Row, aggregates, central_rows, is_number, is_positive, named_rows,
+                          rows_by_case, seconds, text)
 
 FORMAT = 1
-_SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-_TIME_RANGE = (1e-30, 1e30)  # Wider than any real time, and ratios within it cannot overflow.
-_Row = Dict[str, Any]
 
 
 class Outcome(enum.Enum):
     MEASURED = "measured"
+    UNTIMED = "untimed"  # It ran, and its time is 0, as when a compiler removes the work.
     SKIPPED = "skipped"
     FAILED = "failed"
 
@@ -31,18 +33,44 @@ class Case:
     seconds: float = 0.0
     noise: float | None = None  # Relative spread within the process, if the file tells.
     counters: dict[str, float] = field(default_factory=dict)
-    label: str = ""
-    skip_kind: str = ""
+    label: str = ""  # For people only. Every fact in it that a program needs is a field below.
+    skip_kind: str = ""  # A measured case has one too, if one of its repetitions was skipped.
     reason: str = ""
     repetition_noise: float | None = None  # The part of `noise` that is between repetitions.
+    # The times of which `seconds` is the median: the repetitions', or else the samples'.
+    timings: tuple[float, ...] = ()
+    warnings: dict[str, str] = field(default_factory=dict)  # Each code, with its detail or "".
+    clock: str = ""  # "events" or "host"; empty for a plain benchmark.
+    variant: dict[str, str] = field(default_factory=dict)
+    input_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # Of a user's kernel only.
+    fingerprint: str = ""
+    launch_hash: str = ""
+    problem_hash: str = ""
+    is_reference: bool = False
+    defines: dict[str, str] = field(default_factory=dict)
+    path: Path = field(default=Path(), compare=False)  # Of its file.
 
     @property
     def name(self) -> str:
         return self.full_name.removesuffix("/manual_time")
 
-    @property
-    def fingerprint(self) -> str:
-        return self.label.partition("fingerprint=")[2].partition(";")[0].strip()
+    def launch_differs(self, other: Case) -> bool:
+        """Whether the hashes show another launch. One hash that agrees is enough to deny it."""
+        hashes = [pair for pair in ((self.launch_hash, other.launch_hash),
+                                    (self.problem_hash, other.problem_hash)) if all(pair)]
+        return bool(hashes) and all(own != others for own, others in hashes)
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A line of the console's summary."""
+
+    title: str
+    case: Case
+    counter: str  # A rate's name, or "seconds".
+    value: float
+    incomplete: bool  # A case that might have been faster failed or was skipped.
 
 
 @dataclass(frozen=True)
@@ -51,6 +79,7 @@ class Run:
     context: dict[str, Any]
     cases: dict[str, Case]  # By full name, in the file's order.
     finished: bool
+    headlines: Sequence[Headline] = ()
 
     def about(self, key: str) -> str:
         """A context entry as text; empty where there is none."""
@@ -63,6 +92,13 @@ class Run:
     def method(self) -> str:
         """The version of clgauge's way of measuring; empty for another program's file."""
         return self.about("clgauge_method") or ("1" if "clgauge_format" in self.context else "")
+
+    @property
+    def link(self) -> str:
+        """The device's link to the host, as in "PCIe 5 x16"; empty where it is not known."""
+        generation, width = self.about("pcie_generation"), self.about("pcie_width")
+        known = " ".join(filter(None, (generation, width and f"x{width}")))
+        return known and f"PCIe {known}"
 
     def having(self, outcome: Outcome) -> list[Case]:
         return [case for case in self.cases.values() if case.outcome is outcome]
@@ -86,94 +122,111 @@ def _parse_run(path: Path, document: object) -> Run:
         shown = f"{version:g}" if isinstance(version, float) else version
         raise InputError(f"has clgauge_format {shown}, and this clgauge reads format {FORMAT}")
 
-    rows_by_name: dict[str, list[_Row]] = defaultdict(list)
-    for row in _named_rows(document, "benchmarks"):
-        if row.get("aggregate_name") not in ("BigO", "RMS"):  # Fits over a family, not cases.
-            rows_by_name[str(row.get("run_name") or row["name"])].append(row)
-    cases = {name: _parse_case(name, rows) for name, rows in rows_by_name.items()}
-    for row in _named_rows(document, "skipped"):
-        cases.setdefault(row["name"], Case(row["name"], Outcome.SKIPPED,
-                                           skip_kind=_text(row, "kind") or "unsupported",
-                                           reason=_text(row, "reason")))
+    migrate(document)
+    cases = {name: dataclasses.replace(_parse_case(name, rows), path=path)
+             for name, rows in rows_by_case(document).items()}
+    for name, kind, reason in _skips(document):
+        case = cases.get(name, Case(name, Outcome.SKIPPED, path=path))
+        if case.outcome is not Outcome.FAILED:
+            cases[name] = dataclasses.replace(case, skip_kind=kind, reason=reason)
     if not cases:
         raise InputError("holds no cases; did the filter match nothing?")
-    return Run(path, context, cases, finished=document.get("finished") is not False)
+    return Run(path, context, cases, document.get("finished") is not False,
+               list(_headlines(document["headlines"], cases)))
 
 
-def _named_rows(document: _Row, key: str) -> list[_Row]:
-    rows = document.get(key, [])
-    if not isinstance(rows, list):
-        raise InputError(f'"{key}" is not a list')
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict) or not isinstance(row.get("name"), str):
-            raise InputError(f'entry {number} of "{key}" has no name')
-    return rows
+def _skips(document: Row) -> Iterator[tuple[str, str, str]]:
+    """Each skip's case, kind and reason."""
+    for name, rows in rows_by_case(document).items():
+        for row in rows:
+            if row.get("skipped"):  # SkipWithMessage, in Google Benchmark 1.8 and later.
+                yield name, "unsupported", text(row, "skip_message")
+    for row in named_rows(document, "skipped"):
+        yield row["name"], text(row, "kind") or "unsupported", text(row, "reason")
 
 
-def _parse_case(name: str, rows: list[_Row]) -> Case:
+def _headlines(entries: list[object], cases: dict[str, Case]) -> Iterator[Headline]:
+    for entry in entries:
+        if (isinstance(entry, dict) and text(entry, "name") in cases
+                and is_positive(entry.get("value"))):
+            yield Headline(text(entry, "title"), cases[text(entry, "name")], text(entry, "counter"),
+                           entry["value"], entry.get("incomplete") is True)
+
+
+def _parse_case(name: str, rows: list[Row]) -> Case:
     for row in rows:
         if row.get("error_occurred"):
-            return Case(name, Outcome.FAILED, reason=_text(row, "error_message"))
+            return Case(name, Outcome.FAILED, reason=text(row, "error_message"))
     ran = [row for row in rows if not row.get("skipped")]
-    if not ran:  # SkipWithMessage, in Google Benchmark 1.8 and later.
-        return Case(name, Outcome.SKIPPED, skip_kind="unsupported",
-                    reason=_text(rows[0], "skip_message"))
-
-    central, spread = _central_rows(name, ran)
-    values: dict[str, list[float]] = defaultdict(list)
+    if not ran:
+        return Case(name, Outcome.SKIPPED)
+    central = central_rows(ran)
+    if not central:
+        raise InputError(f"{name} has aggregates only, and neither a median nor a mean")
     for row in central:
+        if math.isnan(seconds(row)):
+            return Case(name, Outcome.FAILED, reason=f"real_time {row['real_time']!r} is no time")
+    timed = [row for row in central if seconds(row)]
+    if not timed:
+        return Case(name, Outcome.UNTIMED, reason="real_time is 0")
+    return _measured_case(name, timed, _repetition_noise(timed, ran))
+
+
+def _measured_case(name: str, rows: list[Row], repetition_noise: float | None) -> Case:
+    values: dict[str, list[float]] = defaultdict(list)
+    for row in rows:
         for key, value in row.items():
-            if _is_number(value):
+            if is_number(value):
                 values[key].append(value)
     counters = {key: statistics.median(numbers) for key, numbers in values.items()}
     if counters.get("samples") == 1:
         counters.pop("noise", None)  # It reads 0, but one sample shows nothing of the spread.
-    spreads = [abs(value) for value in (spread, counters.get("noise")) if value is not None]
-    return Case(name, Outcome.MEASURED,
-                seconds=statistics.median(_seconds(name, row) for row in central),
-                noise=max(spreads, default=None), counters=counters,
-                label=_text(central[0], "label"), repetition_noise=spread)
+    spreads = [abs(each) for each in (repetition_noise, counters.get("noise")) if each is not None]
+    times, first = tuple(map(seconds, rows)), rows[0]
+    return Case(
+        name, Outcome.MEASURED, statistics.median(times), max(spreads, default=None), counters,
+        text(first, "label"), repetition_noise=repetition_noise,
+        timings=times if len(times) > 1 else _sample_seconds(first),
+        warnings={str(code): text(_object(row, "warning_details"), str(code))
+                  for row in rows for code in row["warnings"]},
+        clock="host" if any(row.get("clock") == "host" for row in rows) else text(first, "clock"),
+        variant=_texts(first, "variant"), input_ranges=_input_ranges(first),
+        fingerprint=text(first, "fingerprint"), launch_hash=text(first, "launch_hash"),
+        problem_hash=text(first, "problem_hash"), is_reference=first.get("is_reference") is True,
+        defines=_texts(first, "defines"))
 
 
-def _central_rows(name: str, rows: list[_Row]) -> tuple[list[_Row], float | None]:
-    """The rows whose median stands for the case, and the spread of its repetitions."""
-    repetitions = [row for row in rows if row.get("run_type") != "aggregate"]
-    if len(repetitions) == 1:
-        return repetitions, None
-    if repetitions:
-        times = [_seconds(name, row) for row in repetitions]
-        return repetitions, statistics.stdev(times) / statistics.fmean(times)
-
-    aggregates = {_text(row, "aggregate_name"): row for row in rows}
-    central = aggregates.get("median") or aggregates.get("mean")
-    if central is None:
-        raise InputError(f"{name} has aggregates only, and neither a median nor a mean")
-    deviation = aggregates.get("stddev", {}).get("real_time", math.nan)
-    if not _is_number(deviation):
-        return [central], None
-    mean = _seconds(name, aggregates.get("mean", central))
-    return [central], deviation * _unit(name, aggregates["stddev"]) / mean
+def _repetition_noise(timed: list[Row], rows: list[Row]) -> float | None:
+    """The repetitions' coefficient of variation, from their times or else from the aggregates."""
+    times = list(map(seconds, timed))
+    if len(times) > 1:
+        return statistics.stdev(times) / statistics.fmean(times)
+    deviations = aggregates(rows, "stddev")
+    if not deviations or not is_number(deviations[0].get("real_time")):
+        return None
+    mean = seconds((aggregates(rows, "mean") or timed)[0])
+    spread = seconds(deviations[0]) / mean if mean else math.nan
+    return spread if math.isfinite(spread) else None
 
 
-def _seconds(name: str, row: _Row) -> float:
-    time = row.get("real_time")
-    if time is None:
-        raise InputError(f"{name} has no real_time")
-    if not _is_number(time) or not _TIME_RANGE[0] < time < _TIME_RANGE[1]:
-        raise InputError(f"{name} has real_time {time!r}, which is not a usable positive number")
-    return float(time) * _unit(name, row)
+def _sample_seconds(row: Row) -> tuple[float, ...]:
+    """For one iteration, since two processes may size their samples differently."""
+    samples = row.get("samples_ns")
+    if not isinstance(samples, list) or not samples or not all(map(is_positive, samples)):
+        return ()
+    scale = seconds(row) / statistics.median(samples)
+    return tuple(sample * scale for sample in samples)
 
 
-def _unit(name: str, row: _Row) -> float:
-    unit = _text(row, "time_unit")
-    if unit not in _SECONDS_PER_UNIT:
-        raise InputError(f"{name} has time_unit {unit!r}; expected ns, us, ms or s")
-    return _SECONDS_PER_UNIT[unit]
+def _input_ranges(row: Row) -> dict[str, tuple[float, float]]:
+    return {name: (ends[0], ends[1]) for name, ends in _object(row, "input_ranges").items()
+            if isinstance(ends, list) and len(ends) == 2 and all(map(is_number, ends))}
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, float) and math.isfinite(value)
+def _texts(row: Row, key: str) -> dict[str, str]:
+    return {name: str(value) for name, value in _object(row, key).items()}
 
 
-def _text(row: _Row, key: str) -> str:
-    return str(row.get(key) or "")
+def _object(row: Row, key: str) -> Row:
+    value = row.get(key)
+    return value if isinstance(value, dict) else {}

@@ -1,11 +1,12 @@
-"""The standard streams, which may be closed, full or shared with other writers."""
+"""The scripts' outputs, which may be closed, full or shared with other writers."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import secrets
+import shutil
 from pathlib import Path
-from typing import BinaryIO
 
 from clgauge.text import printable
 
@@ -18,10 +19,42 @@ def complain(program: str, message: str) -> None:
         os.write(_STDERR, f"{program}: {printable(message)}\n".encode())
 
 
-def open_output(path: Path) -> BinaryIO:
-    """Empties the file, unless a standard stream goes to it. That stream is then continued."""
+def write_output(path: Path, data: bytes) -> None:
+    """Replaces a file whole or not at all. If a standard stream goes to it, continues that."""
+    stream = _standard_stream(path)
+    if stream is None and _can_replace(path):
+        _replace(Path(os.path.realpath(path)), data)
+    else:
+        with open(stream or path, "wb", closefd=stream is None) as file:
+            file.write(data)
+
+
+def _standard_stream(path: Path) -> int | None:
     for stream in (_STDOUT, _STDERR):
         with contextlib.suppress(OSError):
             if os.path.samestat(path.stat(), os.fstat(stream)):
-                return open(stream, "wb", closefd=False)
-    return path.open("wb")
+                return stream
+    return None
+
+
+def _can_replace(path: Path) -> bool:
+    """A pipe, a device or /dev/fd/N is written in place, as is a file in a read-only folder."""
+    if path.parent == Path("/dev/fd"):
+        return False
+    if os.path.exists(path) and not (path.is_file() and os.access(path, os.W_OK)):
+        return False
+    return os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".clgauge-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # Some file systems report a full disk only now.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -26,7 +26,7 @@ def pull_request(build, tmp_path):
     (step,) = (step for step in WORKFLOW["jobs"]["gate"]["steps"]
                if step["name"] == "Gate the kernels")
 
-    def run(base, new):
+    def run(base, new, **env):
         for side, source in (("base", base), ("new", new)):
             (tmp_path / side / "kernels").mkdir(parents=True)
             if source:
@@ -34,7 +34,7 @@ def pull_request(build, tmp_path):
         done = subprocess.run(
             ["bash", "-eo", "pipefail", "-c", step["run"]], cwd=tmp_path, timeout=240,
             env={**os.environ, **WORKFLOW["env"], **step["env"], "GATE_ROUNDS": "1",
-                 "GATE_FLAGS": "--runs=3", "GITHUB_STEP_SUMMARY": str(summary)},
+                 "GATE_FLAGS": "--runs=3", "GITHUB_STEP_SUMMARY": str(summary), **env},
             capture_output=True, text=True)
         return done, summary.read_text()
     return run
@@ -44,6 +44,30 @@ def test_an_edit_is_judged(pull_request):
     done, summary = pull_request(SAXPY, SAXPY.replace("+=", "-="))
     assert "the kernel was edited, and its launch is the same" in summary, done.stderr
     assert done.returncode == ("gate: FAIL" in summary)
+
+
+def test_an_edit_that_needs_a_longer_buffer_is_judged(pull_request):
+    done, summary = pull_request(SAXPY, SAXPY.replace("x[i]", "x[i + 1]"),
+                                 GATE_OPTIONS="--threshold 1e9")
+    assert "the kernel was edited, and its launch is the same" in summary, done.stderr
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("options, status", [("", 1), ("--any-launch --threshold '.=1e9'", 0)])
+def test_a_changed_launch_fails_until_it_is_accepted(pull_request, options, status):
+    done, summary = pull_request(SAXPY, SAXPY.replace("int n", "int n, float unused"),
+                                 GATE_OPTIONS=options)
+    assert done.returncode == status, done.stderr
+    assert "its scalars, lengths or inputs differ" in summary
+
+
+def test_the_recipe_runs_all_cases_of_a_program_of_ones_own(build):
+    done = subprocess.run(
+        [ROOT / "scripts/gate_recipe", build / "saxpy", build / "saxpy", "--", "--threshold=1e9"],
+        env={**os.environ, "GATE_ROUNDS": "1", "GATE_FLAGS": "--runs=3"}, timeout=240,
+        capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "saxpy/1048576" in done.stdout and "row_norms/" in done.stdout
 
 
 def test_a_kernel_that_no_longer_builds_fails(pull_request):

@@ -13,6 +13,11 @@ def row(name, seconds=1e-3, **fields):
             "cpu_time": seconds * 1e6, "time_unit": "us", "noise": 0.001, **fields}
 
 
+def fielded(name, seconds=1e-3, **fields):
+    """A row as release 0.2 writes it, whose facts are in fields. Other rows have only a label."""
+    return row(name, seconds, **{"warnings": [], "clock": "events", "variant": {}, **fields})
+
+
 def failure(name, message="wrong output at element 7"):
     return row(name, 0, error_occurred=True, error_message=message)
 

@@ -14,6 +14,11 @@ def skipped(kind):
     return document(skipped=[skip("a", kind)])
 
 
+def beside_another(run):
+    """With a case that can be compared, so that the exit status depends on the others."""
+    return {**run, "benchmarks": [*run["benchmarks"], row("other")]}
+
+
 @pytest.mark.parametrize("base, new, status, verdict", [
     (MEASURED, document(row("a", 1.05e-3)), 0, "1 unchanged"),
     (MEASURED, document(row("a", 1.06e-3)), 1, "1 slower"),
@@ -25,12 +30,12 @@ def skipped(kind):
     (MEASURED, FAILED, 1, "wrong output at element 7"),
     (ABSENT, document(row("other"), failure("a")), 1, "1 newly failed"),
     (skipped("unsupported"), FAILED, 1, "1 newly failed"),
-    (FAILED, FAILED, 0, "warning: still failing"),
-    (FAILED, MEASURED, 0, "failed in the base"),
+    (beside_another(FAILED), beside_another(FAILED), 0, "warning: still failing"),
+    (beside_another(FAILED), beside_another(MEASURED), 0, "failed in the base"),
     (MEASURED, skipped("unsupported"), 1, "1 newly unsupported"),
-    (skipped("unsupported"), skipped("unsupported"), 0, "No times were compared"),
-    (MEASURED, skipped("memory"), 0, "warning: skipped"),
-    (MEASURED, skipped("time"), 0, "warning: skipped"),
+    (skipped("unsupported"), skipped("unsupported"), 1, "No times were compared"),
+    *((beside_another(MEASURED), beside_another(skipped(kind)), 1, f"SKIPPED\n    {kind}: ")
+      for kind in ("memory", "time", "busy", "a later kind")),
     (MEASURED, ABSENT, 1, "1 vanished, 1 new"),
     (MEASURED, document(row("other"), finished=False), 1, "cut short"),
     (MEASURED, document(row("a"), driver="590"), 0, "driver changed from 580.1 to 590"),
@@ -56,7 +61,7 @@ def test_thresholds_and_ignores(gate, flags, status):
 
 
 def test_ignoring_covers_failures_and_an_idle_pattern_is_named(gate):
-    result = gate(MEASURED, FAILED, "--ignore=^a$", "--ignore=typo")
+    result = gate(beside_another(MEASURED), beside_another(FAILED), "--ignore=^a$", "--ignore=typo")
     assert result.returncode == 0
     assert "'typo' matches no case" in result.stdout
 
@@ -114,7 +119,7 @@ def test_one_failing_process_among_several_fails(gate):
     ([MEASURED, MEASURED, "--threshold=nan"], "not a percentage"),
     ([MEASURED, MEASURED, "--process-noise=a=-1"], "not a percentage"),
     ([MEASURED, MEASURED, "--ignore=*a"], "no regular expression"),
-    ([MEASURED, MEASURED, "--ignore="], "empty"),
+    ([MEASURED, MEASURED, "--ignore="], "empty"), ([MEASURED, MEASURED, "--only="], "empty"),
 ])
 def test_unusable_input_exits_2(gate, arguments, cause):
     result = gate(*arguments)

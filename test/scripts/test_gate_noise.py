@@ -6,8 +6,9 @@ import statistics
 from pathlib import Path
 
 import pytest
-from clgauge.gate.compare import Rules, compare
+from clgauge.gate.compare import compare
 from clgauge.gate.findings import Verdict
+from clgauge.gate.rules import Rules
 from clgauge.results import Case, Outcome, Run
 
 TRIALS = int(os.environ.get("GATE_TRIALS", 200))
@@ -57,7 +58,8 @@ def gpu_run(rng, samples, spread, slowdown):
         median = statistics.median(times)
         noise = 1.4826 * statistics.median(abs(time - median) for time in times) / median
         return Case(name, Outcome.MEASURED, median / 1e9, noise, {
-            "noise": noise, "samples": samples, "device_ns": median, "device_min_ns": min(times)})
+            "noise": noise, "samples": samples, "device_ns": median, "device_min_ns": min(times)},
+            timings=tuple(time / 1e9 for time in times))
     return [Run(Path(), {"device_type": "GPU"}, {str(i): case(str(i)) for i in range(TRIALS * 5)},
                 True)]
 

@@ -5,12 +5,15 @@ import subprocess
 import pytest
 from samples import document, failure, row
 
+BUILT_IN = "peak/float8/manual_time bandwidth/read/float16/manual_time"
+
 
 @pytest.fixture
 def recipe(scripts, save, tmp_path):
     """Runs the recipe on two stand-ins for bench_all, which log their calls."""
     def program(name, result, status):
         path = save(f"""#!/bin/bash
+[[ $2 != --benchmark_list_tests ]] || exec echo {BUILT_IN}
 echo "{name} $1" >>'{tmp_path}/calls'
 cp '{save(document(result))}' "${{2#--benchmark_out=}}"
 echo 'a line of the log'
@@ -53,6 +56,7 @@ def commands(scripts, save, tmp_path):
     save(document(row("a", 2e-3)), "other folder/fast.json")
     save(document(row("a", 2e-3)), "slow.json")
     save(f"""#!/bin/bash
+[[ ${{*: -1}} != --benchmark_list_tests ]] || exec echo "${{CASES-{BUILT_IN}}}"
 echo "${{*:1:$#-1}}" >>'{tmp_path}/calls'
 out=${{*: -1}}
 cp "${{RESULT:-fast}}.json" "${{out#--benchmark_out=}}"
@@ -86,6 +90,13 @@ def test_a_side_may_be_a_command_with_its_own_environment(commands, tmp_path, ba
 def test_the_default_cases_give_way_to_chosen_ones(commands, tmp_path, arguments, flags, expected):
     assert commands(*arguments, GATE_FLAGS=flags).returncode == 0
     assert set((tmp_path / "calls").read_text().splitlines()) == {expected}
+
+
+@pytest.mark.parametrize("listed", ["", "matmul/tuned/n:512/manual_time"])
+def test_a_program_of_the_users_own_runs_all_its_cases(commands, tmp_path, listed):
+    result = commands("./bench --cpu", "RESULT=slow ./bench --cpu", CASES=listed)
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "FAIL: 1 slower.")
+    assert set((tmp_path / "calls").read_text().splitlines()) == {"--cpu"}
 
 
 @pytest.mark.parametrize("side, cause", [

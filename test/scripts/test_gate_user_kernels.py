@@ -1,6 +1,6 @@
 """Which edits of a user's kernel the gate judges."""
 import pytest
-from samples import document, failure, row
+from samples import document, failure, fielded, row
 
 
 def kernel(milliseconds=1, source="ab", launch="cd", sizes="gsize:1024/lsize:128", label="",
@@ -22,28 +22,28 @@ def tuned(milliseconds=1, winner="T=8", **settings):
      "SLOWER\n    the kernel was edited, and its launch is the same\n"),
     (kernel(), kernel(1, "ff"), 0, "1 unchanged"),
     (kernel(8), kernel(1, "ff"), 0, "1 faster"),
-    (kernel(), kernel(8, "ff", "ee"), 0,
-     "launch changed\n    its scalars, lengths or inputs differ"),
-    (kernel(), kernel(8, "ff", "ee", "gsize:256/lsize:64"), 0,
-     "launch changed\n    gsize:1024/lsize:128 became gsize:256/lsize:64"),
-    (kernel(), kernel(8, sizes="gsize:1024/lsize:best"), 0, "1 launch changed"),
+    (kernel(), kernel(8, "ff", "ee"), 1,
+     "LAUNCH CHANGED\n    its scalars, lengths or inputs differ"),
+    (kernel(), kernel(8, "ff", "ee", "gsize:256/lsize:64"), 1,
+     "LAUNCH CHANGED\n    gsize:1024/lsize:128 became gsize:256/lsize:64"),
+    (kernel(), kernel(8, sizes="gsize:1024/lsize:best"), 1, "1 launch changed"),
     (kernel(), kernel(8, name="other"), 1, "1 vanished, 1 new"),
     # A fill's file has other bytes; then the seed alone differs; then the source too.
-    (kernel(), kernel(8, launch="ee"), 0, "1 launch changed"),
+    (kernel(), kernel(8, launch="ee"), 1, "1 launch changed"),
     (kernel(), kernel(8, launch="ee", seed=2), 1, "1 slower"),
-    (kernel(), kernel(8, "ff", "ee", seed=2), 0, "as does the seed"),
+    (kernel(), kernel(8, "ff", "ee", seed=2), 1, "as does the seed"),
     # Files of release 0.1.
     (kernel(launch=None), kernel(8, launch=None), 1, "1 slower"),
     (kernel(launch=None), kernel(8), 1, "1 slower"),
-    (kernel(launch=None), kernel(8, "ff"), 0, "record that file again"),
-    (kernel(launch=None), kernel(8, "ff", None), 0, "1 kernel changed"),
-    (kernel(launch=None), kernel(8, "ff", None, "gsize:512/lsize:128"), 0, "1 launch changed"),
+    (kernel(launch=None), kernel(8, "ff"), 1, "record that file again"),
+    (kernel(launch=None), kernel(8, "ff", None), 1, "1 kernel changed"),
+    (kernel(launch=None), kernel(8, "ff", None, "gsize:512/lsize:128"), 1, "1 launch changed"),
     # Tuned cases are held to their problem, whichever configuration wins.
     (tuned(), tuned(1, "T=16"), 0, "1 unchanged"),
-    (tuned(), tuned(2, "T=16", source="ff"), 1, "label had 'T=8', now 'T=16'"),
+    (tuned(), tuned(2, "T=16", source="ff"), 1, "had 'T=8', now 'T=16'"),
     (tuned(1, "launch=1"), tuned(2, "launch=2", source="ff"), 1, "1 slower"),
-    (tuned(), tuned(2, source="ff", launch="ee"), 0, "1 launch changed"),
-    (tuned(), kernel(2, "ff"), 0, "tuned became gsize:1024/lsize:128"),
+    (tuned(), tuned(2, source="ff", launch="ee"), 1, "1 launch changed"),
+    (tuned(), kernel(2, "ff"), 1, "tuned became gsize:1024/lsize:128"),
     (tuned(), document(failure("user/a.cl/k")), 1, "1 newly failed"),
 ])
 def test_verdicts(gate, base, new, status, said):
@@ -66,10 +66,42 @@ def test_each_point_of_a_sweep_is_paired_with_its_own(gate):
 ])
 def test_any_launch_judges_and_still_names_the_difference(gate, base, new):
     plain, forced = gate(base, new), gate(base, new, "--any-launch")
-    assert (plain.returncode, forced.returncode) == (0, 1)
+    assert (plain.returncode, forced.returncode) == (1, 1)
+    assert "slower" not in plain.stdout.splitlines()[-1] and forced.stdout.endswith("1 slower.\n")
     assert plain.stdout.splitlines()[2] == forced.stdout.splitlines()[2] != ""
 
 
-def test_a_stale_file_on_one_side_is_named_and_not_taken_for_its_fastest(gate):
-    result = gate("--base", kernel(), kernel(), "--new", kernel(8, "ff"), kernel())
+@pytest.mark.parametrize("flags", [[], ["--any-launch"]])
+def test_a_stale_file_on_one_side_is_named_and_not_taken_for_its_fastest(gate, save, flags):
+    stale = save(kernel(), "stale.json")
+    result = gate("--base", kernel(), kernel(), "--new", kernel(8, "ff"), stale, *flags)
+    assert result.returncode == 1
     assert "the new files hold more than one version" in result.stdout
+    assert "stale.json" in result.stdout
+
+
+def hashed(milliseconds, source, launch, problem):
+    return document(fielded("user/a.cl/k/gsize:1024/lsize:128", milliseconds / 1e3,
+                            fingerprint=source, launch_hash=launch, problem_hash=problem), seed=1)
+
+
+@pytest.mark.parametrize("base, new, ending", [
+    # The edit reads x[i + 1], so the planner made x longer.
+    (hashed(1, "ab", "cd", "11"), hashed(4000, "ff", "ee", "11"), "FAIL: 1 slower."),
+    (hashed(1, "ab", "cd", "11"), hashed(1, "ff", "ee", "11"), "PASS: 1 unchanged."),
+    # One run was given the lengths that the planner chose for the other.
+    (hashed(1, "ab", "cd", "11"), hashed(1, "ff", "cd", "22"), "PASS: 1 unchanged."),
+    (hashed(1, "ab", "cd", "11"), hashed(1, "ff", "ee", "22"), "FAIL: 1 launch changed."),
+    (kernel(), hashed(1, "ff", "cd", "22"), "PASS: 1 unchanged."),
+    (kernel(), hashed(4000, "ff", "ee", "22"), "FAIL: 1 launch changed."),
+])
+def test_either_hash_shows_the_same_launch(gate, base, new, ending):
+    assert gate(base, new).stdout.splitlines()[-1] == ending
+
+
+@pytest.mark.parametrize("flags, status", [([], 1), (["--any-launch"], 0), (["--ignore=/k/"], 0)])
+def test_a_changed_launch_fails_until_it_is_accepted(gate, flags, status):
+    sides = kernel(), kernel(1, "ff", "ee")
+    for side in sides:
+        side["benchmarks"].append(row("other"))
+    assert gate(*sides, *flags).returncode == status

@@ -7,7 +7,7 @@ from clgauge.report import brief
 from clgauge.report.opening import opening
 from clgauge.report.sections import sections
 from clgauge.results import load_run
-from samples import cases, document, failure, full_run, row, skip, swept, user_kernel
+from samples import cases, document, failure, fielded, full_run, row, skip, swept, user_kernel
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_changes_are_ratios_by_family_with_the_largest_first(top):
                       "are slower, at a median of 0.650×.")
     assert faster == "peak/half runs at 1.25× the speed (2 GFLOP/s to 2.5 GFLOP/s)."
     text = brief.text(found)
-    assert text.index("What changed") < text.index("float peak") < text.index("Findings for b.json")
+    assert text.index("What changed") < text.index("\nfloat ") < text.index("Findings for b.json")
 
 
 def test_a_loss_of_accuracy_is_a_change(top):
@@ -95,7 +95,7 @@ def test_the_matrix_units_have_a_headline_for_integers(top):
 def test_a_change_within_the_noise_is_none(top):
     found = top(peak(float=2), peak({"noise": 0.2}, float=1.5))
     assert len(found.changes) == 1 and "0 slower" in found.changes[0].text
-    assert found.headlines["float peak"][1].ratio == "no clear change"
+    assert found.headlines["float"][1].ratio == "no clear change"
 
 
 def test_changed_outcomes_and_edited_kernels_are_named(top):
@@ -134,13 +134,13 @@ def test_headline_ratios_are_of_speed_and_of_cases_that_both_ran(top):
     found = top(peak(float=1, half=1, half2=2) + [row("latency/launch", 2e-6)],
                 peak(float=3, half=1) + [row("latency/launch", 4e-6)]).headlines
     assert {title: entries[1].ratio for title, entries in found.items()} == {
-        "float peak": "3.00× the speed", "half peak": "not the same cases",
+        "float": "3.00× the speed", "half": "not the same cases",
         "launch and wait": "0.500× the speed"}
 
 
 def test_a_slower_device_gets_a_ratio_though_it_ran_more_cases(top):
     found = top(peak(float4=40000), peak(float4=1, float16=2)).headlines
-    assert found["float peak"][1].ratio == "1/20,000 the speed"
+    assert found["float"][1].ratio == "1/20,000 the speed"
 
 
 @pytest.mark.parametrize("items, shown", [(1, "(2 µs to 4 µs)"), (1000, "M items/s to ")])
@@ -162,7 +162,7 @@ def test_a_new_skip_is_told_without_its_probes_log(top):
 def test_a_label_that_changes_a_figure_s_meaning_stays_in_view(top, label, warning):
     found = top(peak({"label": label}, float=1))
     assert [each[:len(warning)] for each in found.caveats] == [warning] * bool(warning)
-    assert found.headlines["float peak"][0].note == (
+    assert found.headlines["float"][0].note == (
         label.split("; ")[-1].partition(":")[0] if warning else "")
     assert ("Warning" in brief.text(found)) == ("Warning" in brief.markdown(found)) == bool(warning)
 
@@ -174,9 +174,9 @@ def test_headlines_are_not_taken_from_cases_of_a_like_name(top):
             row("transfer/h2d/write_nonblocking/bytes:8", bytes_per_second=1),
             row("latency/op/add_int")]
     assert {title: entry.figure for title, (entry,) in top(rows).headlines.items()} == {
-        "matrix units, fp16": "1.00 GFLOP/s", "matrix units, fp8": "2.00 GFLOP/s",
+        "matrix units, fp16": "5.00 GFLOP/s", "matrix units, fp8": "2.00 GFLOP/s",
         "matrix product": "4.00 GFLOP/s", "matrix product, fp16": "5.00 GFLOP/s",
-        "device to host": "3.00 GB/s"}
+        "copy to host": "3.00 GB/s"}
 
 
 def test_failures_an_early_end_and_another_method_are_warned_of(top):
@@ -187,11 +187,73 @@ def test_failures_an_early_end_and_another_method_are_warned_of(top):
         "b.json: The run was cut short, so cases may be missing."]
 
 
-def test_a_long_report_is_cut_to_fifty_lines_and_says_so(top):
-    for found in (top(full_run(), full_run(2), full_run(3)), top(*[[failure("a")]] * 26)):
-        for text in (brief.text(found), brief.markdown(found)):
-            lines = text.splitlines()
-            assert len(lines) <= 50 and (len(lines) < 49 or lines[-1].startswith("(Cut"))
+def test_long_findings_are_cut_and_the_report_says_so(top):
+    found = top(full_run(), full_run(2), full_run(3))
+    text = brief.text(found)
+    assert text.splitlines()[-1].startswith("(Cut") and "What changed" in text
+    assert f"\n{len(found.findings)}. " not in text
+    assert all(entry.figure in text for entries in found.headlines.values() for entry in entries)
+
+
+@pytest.mark.parametrize("form", [brief.text, brief.markdown])
+def test_thirty_files_keep_every_figure_and_warning(save, form):
+    runs = [load_run(save(document(*peak(float=100 + number), failure(f"lost{number}x"),
+                                   row("mine", (200 + number) / 1e6)))) for number in range(30)]
+    text = form(opening(runs, sections(runs)))
+    for number in range(30):
+        assert f"lost{number}x failed" in text
+        for figure in (f"{100 + number} GFLOP/s", f"{200 + number} µs"):
+            assert re.search(rf"^(\| )?(float|mine) .*{figure}", text, re.M)
+    assert form is brief.markdown or max(map(len, text.splitlines())) <= 100
+
+
+@pytest.mark.parametrize("form", [brief.text, brief.markdown])
+@pytest.mark.parametrize("others", [[], peak(float=1)])
+def test_a_users_own_cases_all_show_their_figures(top, form, others):
+    own = [row(f"saxpy/{size}", bytes_per_second=size * 1e9) for size in range(1, 61)]
+    text = form(top(own + [user_kernel("k", flops=7e9)] + others))
+    assert all(re.search(rf"saxpy/{size} [ |]*{size} GB/s", text) for size in range(1, 61))
+    assert re.search(r"user/blas.cl/k/\S+ [ |]*7 GFLOP/s", text) and "peak/float " not in text
+
+
+def test_built_in_cases_show_their_figures_if_none_has_a_headline(top):
+    found = top([row("reduce/tuned/n:8", 2e-3)], [row("reduce/tuned/n:8", 4e-3)])
+    assert found.case_figures == {
+        "reduce/tuned/n:8": [("2 ms", "", ""), ("4 ms", "0.500× the speed", "")]}
+
+
+def test_headlines_are_the_files_own(top):
+    def headline(title, name, counter, value, incomplete=False):
+        return dict(title=title, name=f"{name}/manual_time", counter=counter, value=value,
+                    incomplete=incomplete)
+
+    run = document(fielded("peak/float", flops=9e9), fielded("a", warnings=["busy", "of_later"]))
+    run["headlines"] = [headline("a later title", "a", "seconds", 2e-6, True),
+                        headline("no such case", "b", "flops", 1), headline("x", "a", "joules", 1),
+                        headline("no value", "a", "flops", None), 7]
+    assert top(run).headlines == {"a later title": [("2.00 µs", "", "busy; of later; incomplete")]}
+
+
+@pytest.mark.parametrize("code, detail, warning", [
+    ("busy", None, "a ran while another process used the device"),
+    ("above_limit", None, "a read above the hardware's limit"),
+    ("throttled", "power cap, thermal", "a ran throttled (power cap, thermal), and"),
+    ("throttled", None, "a ran throttled, and"), ("of_later", "text", None)])
+def test_warnings_come_from_their_codes(top, code, detail, warning):
+    found = top([fielded("a", warnings=[code], warning_details={code: detail},
+                         label="slow clock: 5% of the device's best")])
+    assert [each[:len(warning)] for each in found.caveats] == [warning] * bool(warning)
+
+
+def test_cases_skipped_on_a_busy_device_are_warned_of(top):
+    assert top(document(row("a"), skipped=[skip("b", "busy"), skip("c", "time")])).caveats == [
+        "b got no figure, since another process used the device."]
+
+
+def test_the_device_is_shown_with_its_identity(top):
+    [text] = top(document(row("a"), device_uuid="5e1f", device_pci_address="0000:1b:00.0",
+                          pcie_generation=5, pcie_width=16, clgauge_commit="abc123")).descriptions
+    assert " · at 0000:1b:00.0, PCIe 5 x16, UUID 5e1f · " in text and "commit abc123" in text
 
 
 def test_users_text_stays_text(top):
@@ -221,8 +283,8 @@ def test_a_failed_build_is_named_by_its_first_error(top):
 
 def test_a_noisy_headline_says_so(top):
     def note(samples):
-        found = top(peak({"noise": 0.1, "samples": samples}, float=2))
-        return found.headlines["float peak"][0].note
+        found = top(peak({"noise": 0.1, "samples": samples, "verified": 1}, float=2))
+        return found.headlines["float"][0].note
 
     assert (note(9), note(100)) == ("noisy", "")
 

@@ -93,8 +93,8 @@ def test_the_format_follows_the_suffix(save, tmp_path, monkeypatch, arguments, s
     assert (tmp_path / arguments[-1]).read_text().startswith(start)
 
 
-@pytest.mark.parametrize("form, line", [("text", "float peak   8.00 TFLOP/s"),
-                                        ("markdown", "| float peak | 8.00 TFLOP/s |")])
+@pytest.mark.parametrize("form, line", [("text", "float        8.00 TFLOP/s"),
+                                        ("markdown", "| float | 8.00 TFLOP/s |")])
 def test_text_and_markdown_need_no_other_module(scripts, save, tmp_path, form, line):
     run = subprocess.run([sys.executable, "-S", scripts / "bench_report.py", save(PEAKS),
                           "--format", form], cwd=tmp_path, capture_output=True, text=True)

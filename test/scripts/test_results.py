@@ -81,8 +81,6 @@ def test_a_cut_at_any_byte_is_called_truncation(save, encoding):
     ("a has no real_time", {"benchmarks": [{"name": "a", "stats": {}}]}),
     ("holds no cases", document()),
     ("clgauge_format 2", document(row("a"), clgauge_format=2)),
-    ("real_time nan", document(row("a", float("nan")))),
-    ("real_time 0", document(row("a", 0))),
     ("time_unit 'min'", document(row("a", time_unit="min"))),
     ("neither a median", document(row("a", run_type="aggregate", aggregate_name="max"))),
 ], ids=lambda value: value if isinstance(value, str) else "")

@@ -15,7 +15,7 @@ def shell(line, *arguments, **env):
 def program(save):
     """A stand-in for bench_all."""
     path = save(f"""#!/bin/bash
-cp '{save(document(row("a")))}' "${{2#*=}}"
+[[ $1 == --benchmark_out=* ]] && cp '{save(document(row("a")))}' "${{1#*=}}"
 """.encode(), "program")
     path.chmod(0o755)
     return path
@@ -28,6 +28,32 @@ def test_the_report_replaces_no_result(scripts, save, tmp_path, link):
     link(result, tmp_path / "page.html")
     run = shell('"$0" "$1" -o "$2"', scripts / "bench_report.py", result, tmp_path / "page.html")
     assert (run.returncode, result.read_bytes()) == (2, before)
+
+
+@pytest.mark.parametrize("flags", ["-o r.html", "-o r.txt", "--plot times=r.svg"])
+def test_a_write_that_fails_leaves_the_old_report(scripts, save, tmp_path, flags):
+    result = save({"benchmarks": [row(f"case{number}") for number in range(100)]})
+    old = save(b"the old report", "r." + flags.partition(".")[2])
+    # The limit on a file's size stands in for a full disk.
+    run = shell(f'cd "$2" && ulimit -f 1 && "$0" "$1" {flags}', scripts / "bench_report.py", result,
+                tmp_path)
+    assert run.returncode == 2 and f"cannot write {old.name}: File too large" in run.stderr
+    assert old.read_bytes() == b"the old report" and set(tmp_path.iterdir()) == {result, old}
+
+
+def test_a_new_report_keeps_the_old_ones_link_and_permissions(scripts, save, tmp_path):
+    old, link = save(b"old", "old.txt"), tmp_path / "link.txt"
+    old.chmod(0o640)
+    link.symlink_to(old)
+    shell('"$0" "$1" -o "$2"', scripts / "bench_report.py", save(document(row("a"))), link)
+    assert link.is_symlink() and old.read_text().startswith("Sample GPU")
+    assert old.stat().st_mode & 0o777 == 0o640
+
+
+def test_the_report_writes_into_a_pipe(scripts, save):
+    run = shell('"$0" "$1" --format text -o >(cat)', scripts / "bench_report.py",
+                save(document(row("a"))))
+    assert run.stdout.startswith("Sample GPU")
 
 
 def test_the_report_continues_a_stream(scripts, save):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import Sequence
@@ -13,8 +12,8 @@ from clgauge.gate.compare import compare
 from clgauge.gate.findings import Finding, passed
 from clgauge.gate.notes import notes
 from clgauge.gate.options import add_rule_options, rules_from
+from clgauge.gate.side import load_side
 from clgauge.json_file import InputError
-from clgauge.results import Run, load_run
 from clgauge.streams import complain
 
 
@@ -26,7 +25,7 @@ def main(arguments: Sequence[str]) -> int:
     elif options.files or not options.base or not options.new:
         parser.error("give two files, BASE.json NEW.json, or --base FILE... --new FILE...")
     try:
-        base, new = _load_side(options.base), _load_side(options.new)
+        base, new = load_side("base", options.base), load_side("new", options.new)
     except InputError as error:
         complain(parser.prog, str(error))
         return 2
@@ -48,8 +47,9 @@ def _parser() -> argparse.ArgumentParser:
         usage="%(prog)s [options] BASE.json NEW.json\n"
               "       %(prog)s [options] --base FILE... --new FILE...",
         description="Compares clgauge or Google Benchmark results, and fails on a regression.",
-        epilog="Exit status: 1 if a case is slower beyond both the threshold and the noise, has "
-               "newly failed, is newly unsupported or has vanished; 2 on unusable input; else 0. "
+        epilog="Exit status: 0 if times were compared, and nothing that the base measured is "
+               "slower, failed, was skipped, vanished or changed its launch; 2 on unusable input; "
+               "else 1. "
                "A PATTERN is a regular expression, found anywhere in a case's name.")
     parser.add_argument("files", nargs="*", type=Path, help=argparse.SUPPRESS)
     for side, when in (("--base", "before"), ("--new", "after")):
@@ -72,12 +72,6 @@ def _rendered(findings: Sequence[Finding], remarks: Sequence[str],
         return json_output.document(findings, remarks)
     render = output.markdown if options.format == "markdown" else output.terminal
     return render(findings, remarks, options.all)
-
-
-def _load_side(paths: Sequence[Path]) -> list[Run]:
-    # A file named twice would pass for two processes that agree perfectly.
-    distinct = {os.path.realpath(path): path for path in paths}
-    return [load_run(path) for path in distinct.values()]
 
 
 def _write(text: str) -> None:

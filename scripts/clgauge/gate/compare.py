@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Sequence
@@ -10,36 +9,12 @@ from typing import Sequence
 from clgauge.gate import process_noise, user_kernels
 from clgauge.gate.findings import Finding, Verdict
 from clgauge.gate.noise import (best, median_hopped, noise_limit, proven_median_rise,
-                                within_start_up)
+                                proven_sample_rise, within_start_up)
+from clgauge.gate.outcomes import having, judge_outcomes
+from clgauge.gate.rules import Rules
 from clgauge.results import Case, Outcome, Run
 
-DEFAULT_THRESHOLD = 0.05
-_HASH = re.compile(r"(fingerprint|launch)=[0-9a-f]+")
 _ROUNDING = 1e-9  # A change of exactly the threshold is not beyond it.
-
-
-@dataclass(frozen=True)
-class Rules:
-    threshold: float = DEFAULT_THRESHOLD
-    case_thresholds: Sequence[tuple[re.Pattern[str], float]] = ()
-    ignored: Sequence[re.Pattern[str]] = ()
-    process_noise: float | None = None
-    case_process_noise: Sequence[tuple[re.Pattern[str], float]] = ()
-    any_launch: bool = False
-
-    @property
-    def patterns(self) -> list[re.Pattern[str]]:
-        return [*self.ignored,
-                *(pattern for pattern, _ in (*self.case_thresholds, *self.case_process_noise))]
-
-    def threshold_for(self, case: Case) -> float:
-        return [self.threshold, *_values_for(case, self.case_thresholds)][-1]
-
-    def process_noise_for(self, case: Case) -> float | None:
-        return [self.process_noise, *_values_for(case, self.case_process_noise)][-1]
-
-    def ignores(self, case: Case) -> bool:
-        return any(matches(pattern, case) for pattern in self.ignored)
 
 
 @dataclass(frozen=True)
@@ -47,103 +22,68 @@ class _Setting:
     """What holds for every case of a comparison."""
 
     rules: Rules
+    new_runs: Sequence[Run]
     on_gpu: bool
     seeds_differ: bool
 
 
-class _Side:
-    """What the processes of one side made of one case."""
-
-    def __init__(self, cases: list[Case]) -> None:
-        self.cases = cases
-        self.measured = [case for case in cases if case.outcome is Outcome.MEASURED]
-        self.failed = [case for case in cases if case.outcome is Outcome.FAILED]
-        skipped = [case for case in cases if case.outcome is Outcome.SKIPPED]
-        self.unsupported = [case for case in skipped if case.skip_kind not in ("memory", "time")]
-        self.seconds = best(self.measured).seconds if self.measured else None
-
-
-def matches(pattern: re.Pattern[str], case: Case) -> bool:
-    return bool(pattern.search(case.name) or pattern.search(case.full_name))
-
-
-def _values_for(case: Case, entries: Sequence[tuple[re.Pattern[str], float]]) -> list[float]:
-    return [value for pattern, value in entries if matches(pattern, case)]
-
-
 def compare(base: Sequence[Run], new: Sequence[Run], rules: Rules) -> list[Finding]:
-    """One finding per case, worst first."""
+    """One finding per case that the rules select, worst first."""
     sides: dict[str, tuple[list[Case], list[Case]]] = defaultdict(lambda: ([], []))
     for index, runs in enumerate((base, new)):
         for run in runs:
             for name, case in run.cases.items():
                 sides[name][index].append(case)
     user_kernels.pair_resized_kernels(sides)
-    setting = _Setting(rules, process_noise.on_gpu([*base, *new]),
+    setting = _Setting(rules, new, process_noise.on_gpu([*base, *new]),
                        len({run.about("seed") for run in [*base, *new]}) > 1)
-    findings = [_judge(_Side(before), _Side(after), setting) for before, after in sides.values()]
+    findings = [_judge(before, after, setting) for before, after in sides.values()
+                if any(map(rules.selects, before + after))]
     order = {verdict: index for index, verdict in enumerate(Verdict)}
     return sorted(findings, key=lambda finding: (
         order[finding.verdict],
         0 if finding.verdict is Verdict.UNCHANGED else -abs(finding.change or 0)))
 
 
-def _judge(base: _Side, new: _Side, setting: _Setting) -> Finding:
-    case, rules = (base.cases or new.cases)[0], setting.rules
+def _judge(base_cases: list[Case], new_cases: list[Case], setting: _Setting) -> Finding:
+    case, rules = (base_cases or new_cases)[0], setting.rules
+    base, new = having(base_cases, Outcome.MEASURED), having(new_cases, Outcome.MEASURED)
+    times = (best(base).seconds if base else None, best(new).seconds if new else None)
     if rules.ignores(case):
-        return Finding(case.name, Verdict.IGNORED, "", base.seconds, new.seconds)
-    settled = _judge_outcomes(base, new)
-    if settled:
-        return Finding(case.name, *settled, base.seconds, new.seconds)
-    obstacle = user_kernels.obstacle(base.measured, new.measured, setting.seeds_differ)
+        return Finding(case.name, Verdict.IGNORED, "", *times)
+    if ending := judge_outcomes(base_cases, new_cases, setting.new_runs):
+        return Finding(case.name, ending.verdict, ending.cause, *times, where=ending.where)
+    if mixture := user_kernels.mixed_versions(base, new):
+        return Finding(case.name, Verdict.KERNEL_CHANGED, mixture, *times)
+    obstacle = user_kernels.obstacle(base, new, setting.seeds_differ)
     if obstacle and not rules.any_launch:
-        return Finding(case.name, *obstacle, base.seconds, new.seconds)
+        return Finding(case.name, *obstacle, *times)
 
     threshold = rules.threshold_for(case)
-    verdict, noise, cause = _judge_times(base.measured, new.measured, threshold, setting)
+    verdict, noise, cause = _judge_times(base, new, threshold, setting)
     details = [cause]
     if obstacle:
         details.append(obstacle[1])
-    elif user_kernels.was_edited(base.measured, new.measured):
+    elif user_kernels.was_edited(base, new):
         details.append("the kernel was edited, and its launch is the same")
     if threshold != rules.threshold:
         details.append(f"threshold {threshold * 100:g}%")
-    if verdict is Verdict.UNCHANGED and new.failed:
-        verdict = Verdict.STILL_FAILING
-        details.append(new.failed[0].reason)
-    elif verdict in (Verdict.SLOWER, Verdict.FASTER):
-        details.append(_label_change(best(base.measured), best(new.measured)))
-    return Finding(case.name, verdict, "; ".join(filter(None, details)), base.seconds, new.seconds,
-                   noise, threshold)
+    if verdict in (Verdict.SLOWER, Verdict.FASTER):
+        details.append(_other_circumstances(best(base), best(new)))
+    return Finding(case.name, verdict, "; ".join(filter(None, details)), *times, noise, threshold)
 
 
-def _label_change(base: Case, new: Case) -> str:
-    """Only the parts that differ, such as another variant or clock; a hash tells nobody much."""
-    def own_parts(case: Case, other: Case) -> str:
-        return "; ".join(part for part in case.label.split("; ")
-                         if part not in other.label.split("; ") and not _HASH.fullmatch(part))
-    before, after = own_parts(base, new), own_parts(new, base)
-    return f"label had '{before}', now '{after}'" if before != after else ""
+def _other_circumstances(base: Case, new: Case) -> str:
+    """What else differs and may explain a change, such as the variant, the clock or a warning."""
+    def circumstances(case: Case) -> list[str]:
+        settings = [f"{name}={value}" for name, value in {**case.variant, **case.defines}.items()]
+        warnings = [code.replace("_", " ") for code in case.warnings]
+        return list(dict.fromkeys(settings + ["host clock"] * (case.clock == "host") + warnings))
 
-
-def _judge_outcomes(base: _Side, new: _Side) -> tuple[Verdict, str] | None:
-    """The verdict on a case whose times cannot be compared."""
-    if new.failed and not base.failed:
-        return Verdict.FAILED, new.failed[0].reason
-    if new.failed and not new.measured:
-        return Verdict.FAILED if base.measured else Verdict.STILL_FAILING, new.failed[0].reason
-    if not base.measured:
-        if new.measured:
-            return Verdict.NEW, "failed in the base" if base.failed else ""
-        if not base.failed:
-            return Verdict.NEVER_MEASURED, (new.cases or base.cases)[0].reason
-    if not new.cases:
-        return Verdict.VANISHED, ""
-    if new.unsupported and not (base.unsupported and new.measured):
-        return Verdict.UNSUPPORTED, new.unsupported[0].reason
-    if not new.measured:
-        return Verdict.SKIPPED, f"{new.cases[0].skip_kind}: {new.cases[0].reason}"
-    return None
+    before, after = (", ".join(each for each in circumstances(case)
+                               if each not in circumstances(other))
+                     for case, other in ((base, new), (new, base)))
+    return ", ".join(f"{word} '{text}'" for word, text in (("had", before), ("now", after)) if text)
 
 
 def _judge_times(base: list[Case], new: list[Case], threshold: float,
@@ -159,13 +99,16 @@ def _judge_times(base: list[Case], new: list[Case], threshold: float,
         return slower.seconds / faster.seconds - 1 > max(threshold, limit or 0) + _ROUNDING
 
     is_slower, is_faster = beyond(before, after, noise), beyond(after, before, gain_noise)
+    cause = ""
+    if not is_slower and (rise := proven_sample_rise(base, new, between)) > threshold + _ROUNDING:
+        is_slower, cause = True, f"despite their spread, the samples show a rise of over {rise:.1%}"
     if (is_slower or is_faster) and setting.on_gpu and len(base) == len(new) == 1:
         if median_hopped(before, after) if is_slower else median_hopped(after, before):
             return Verdict.NOISY, noise, "the median moved, but the best sample did not follow"
         if within_start_up(before, after):
             return Verdict.NOISY, noise, "the start of so short a launch varies by as much"
     if is_slower:
-        return Verdict.SLOWER, noise, ""
+        return Verdict.SLOWER, noise, cause
     median_rise = proven_median_rise(base, new)
     if median_rise > threshold + _ROUNDING:
         return Verdict.SLOWER, noise, f"the median of the processes rose by {median_rise:.1%}"

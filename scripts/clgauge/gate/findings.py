@@ -14,10 +14,11 @@ class Verdict(enum.Enum):
     UNSUPPORTED = "newly unsupported"
     VANISHED = "vanished"
     SLOWER = "slower"
-    STILL_FAILING = "still failing"
     SKIPPED = "skipped"
     LAUNCH_CHANGED = "launch changed"
     KERNEL_CHANGED = "kernel changed"
+    STILL_FAILING = "still failing"
+    UNTIMED = "untimed"
     NOISY = "too noisy to tell"
     FASTER = "faster"
     NEW = "new"
@@ -26,21 +27,28 @@ class Verdict(enum.Enum):
     IGNORED = "ignored"
 
 
-FAILURES = (Verdict.FAILED, Verdict.UNSUPPORTED, Verdict.VANISHED, Verdict.SLOWER)
-WARNINGS = (Verdict.STILL_FAILING, Verdict.SKIPPED, Verdict.LAUNCH_CHANGED, Verdict.KERNEL_CHANGED,
-            Verdict.NOISY)
+FAILURES = (Verdict.FAILED, Verdict.UNSUPPORTED, Verdict.VANISHED, Verdict.SLOWER, Verdict.SKIPPED,
+            Verdict.LAUNCH_CHANGED, Verdict.KERNEL_CHANGED)
+WARNINGS = (Verdict.STILL_FAILING, Verdict.UNTIMED, Verdict.NOISY)
 JUDGED = (Verdict.SLOWER, Verdict.FASTER, Verdict.UNCHANGED)
+COMPARED = (*JUDGED, Verdict.NOISY)
+NOTHING_COMPARED = "No times were compared, which fails the gate."
 
 
 @dataclass(frozen=True)
 class Finding:
     name: str
     verdict: Verdict
-    detail: str = ""
+    cause: str = ""
     base_seconds: float | None = None
     new_seconds: float | None = None
     noise: float | None = None
     threshold: float | None = None  # Only where the times were compared.
+    where: str = ""  # The files to which the cause applies, if a side has several.
+
+    @property
+    def detail(self) -> str:
+        return f"{self.where} {self.cause}" if self.where else self.cause
 
     @property
     def change(self) -> float | None:
@@ -53,5 +61,9 @@ class Finding:
         return self.name.partition("/")[0]
 
 
+def compared_any(findings: Sequence[Finding]) -> bool:
+    return any(finding.verdict in COMPARED for finding in findings)
+
+
 def passed(findings: Sequence[Finding]) -> bool:
-    return not any(finding.verdict in FAILURES for finding in findings)
+    return compared_any(findings) and not any(finding.verdict in FAILURES for finding in findings)

@@ -5,12 +5,16 @@ from __future__ import annotations
 from typing import Sequence
 from xml.etree import ElementTree
 
-from clgauge.gate.findings import FAILURES, JUDGED, Finding, Verdict
+from clgauge.gate.findings import FAILURES, JUDGED, NOTHING_COMPARED, Finding, Verdict, compared_any
 from clgauge.text import duration, printable
 
 
 def document(findings: Sequence[Finding], notes: Sequence[str]) -> str:
     tests = [_test(finding) for finding in findings]
+    if not compared_any(findings):  # A service that reads only this file must see a failure too.
+        tests.append(ElementTree.Element("testcase", classname="bench_gate", name="comparison"))
+        ElementTree.SubElement(tests[-1], "failure", type="nothing compared",
+                               message=NOTHING_COMPARED).text = NOTHING_COMPARED
     totals = {"tests": str(len(tests)), "errors": "0",
               "failures": str(sum(test.find("failure") is not None for test in tests))}
     skipped = sum(test.find("skipped") is not None for test in tests)

@@ -12,12 +12,14 @@ import math
 import statistics
 from typing import Sequence
 
+from clgauge.gate import median
+from clgauge.gate.median import CHANCE
+from clgauge.gate.process_noise import OF_HOST
 from clgauge.results import Case
 
-CHANCE = 0.005  # The accepted probability that an unchanged case exceeds its noise.
-_CHANCE_WITH_FEW = 0.01  # Any stricter, and three noisy processes a side would miss a doubling.
+_CHANCE_WITH_FEW = 0.009  # Any stricter, and three noisy processes a side would miss a doubling.
 _DEVIATIONS_OF_SAMPLES = 2.0
-_DEVIATIONS_OF_MEDIAN = statistics.NormalDist().inv_cdf(1 - CHANCE)
+_WORST_LASTING_DISTURBANCE = 2.0  # A virtual CPU that shares its core runs at half speed.
 _RANK_SUM_DEVIATIONS = statistics.NormalDist().inv_cdf(1 - 0.001)
 _LARGEST_HOP = 0.1  # An H100's shortest launches take one of two times, 6% apart.
 _START_UP_SECONDS = 0.27e-6  # And all of a case's launches may begin that much later or sooner.
@@ -34,28 +36,63 @@ def noise_limit(leader: Sequence[Case], other: Sequence[Case],
     Each side has one Case per process. `process_noise` is how far chance moves a time between
     processes, where that is known. It counts only if the files cannot show it.
     """
+    shown = _shown_by_processes(leader, other)
+    if _decisive_rank(len(leader), len(other))[1] <= CHANCE:
+        return shown
+    timed = [case for case in (best(leader), best(other)) if case.noise is not None]
+    errors = [median.standard_error(case) for case in timed] or [0]
+    of_medians = median.DEVIATIONS * math.hypot(errors[0], errors[-1])
+    within = None
+    if process_noise is not None:
+        within = math.hypot(of_medians, process_noise if shown is None else 0)
+    elif timed:
+        within = min(_spread_of_samples(leader, other), math.hypot(of_medians, OF_HOST))
+    return max((limit for limit in (shown, within) if limit is not None), default=None)
+
+
+def proven_sample_rise(base: Sequence[Case], new: Sequence[Case],
+                       process_noise: float | None) -> float:
+    """The gap between the best processes' intervals; 0 if the noise between processes explains it.
+
+    A slowdown often scatters the samples too, and would then hide in the noise that it caused.
+    """
+    rise = median.interval(best(new))[0] / median.interval(best(base))[1] - 1
+    shown = _shown_by_processes(base, new)
+    if process_noise is None:
+        chance = max(shown or 0, min(_spread_of_samples(base, new), OF_HOST))
+    else:
+        chance = process_noise if shown is None else shown
+    return rise if rise > chance else 0.0
+
+
+def _spread_of_samples(leader: Sequence[Case], other: Sequence[Case]) -> float:
+    """What stands in for the noise between processes, where nothing else tells it.
+
+    Other work that disturbs a process disturbs all its samples, so their number does not narrow
+    this. Their spread is the only sign of how the next process may fare.
+    """
+    spreads = [case.noise for case in (best(leader), best(other)) if case.noise is not None] or [0]
+    return _DEVIATIONS_OF_SAMPLES * math.hypot(spreads[0], spreads[-1])
+
+
+def _shown_by_processes(leader: Sequence[Case], other: Sequence[Case]) -> float | None:
+    """The noise between processes as their times show it; None with one process a side."""
+    if len(leader) + len(other) == 2:
+        return None
+    times = sorted(case.seconds for case in leader)
+    # However the processes scatter, chance does not slow every one of a side by more than this.
+    limits = [_WORST_LASTING_DISTURBANCE * statistics.median(times) / times[0] - 1]
     rank, chance = _decisive_rank(len(leader), len(other))
     if chance <= CHANCE:
-        times = sorted(case.seconds for case in leader)
-        return times[rank - 1] / times[0] - 1
-
-    limits = []
-    several = len(leader) + len(other) > 2
-    timed = [case for case in (best(leader), best(other)) if case.noise is not None]
-    if process_noise is not None:
-        errors = [_error_of_median(case) for case in timed] or [0]
-        limits.append(math.hypot(_DEVIATIONS_OF_MEDIAN * math.hypot(errors[0], errors[-1]),
-                                 0 if several else process_noise))
-    elif timed:
-        # Where other work disturbs a process, all its samples share that, so their number does not
-        # narrow this. Their spread is the only sign of how the next process may fare.
-        limits.append(_DEVIATIONS_OF_SAMPLES
-                      * math.hypot(timed[0].noise or 0, timed[-1].noise or 0))
-    if several:
-        # Few processes show only part of their range: widen it by how far the ranks fall short.
-        widening = max(1.0, math.sqrt(chance / _CHANCE_WITH_FEW))
-        limits.append(widening * max(_range(leader), _range(other)))
-    return max(limits, default=None)
+        return min(*limits, times[rank - 1] / times[0] - 1)
+    # Few processes show only part of their range: widen it by how far the ranks fall short.
+    widening = max(1.0, math.sqrt(chance / _CHANCE_WITH_FEW))
+    limits.append(widening * max(_range(leader), _range(other)))
+    if len(leader) > 1:
+        # The other side's range may come from the slowdown itself, so the leader's is enough alone.
+        # A gap is w times the range of n processes with a probability of about w ** (1 - n).
+        limits.append((chance / CHANCE) ** (1 / (len(leader) - 1)) * _range(leader))
+    return min(limits)
 
 
 def median_hopped(faster: Case, slower: Case) -> bool:
@@ -78,18 +115,20 @@ def within_start_up(one: Case, other: Case) -> bool:
 
 
 def proven_median_rise(base: Sequence[Case], new: Sequence[Case]) -> float:
-    """The rise in the median time if the Mann-Whitney test confirms one; otherwise 0.
+    """The rise in the median time if chance cannot explain it; otherwise 0.
 
     On a machine that is nearly always busy, one undisturbed new process can match the base's best
-    and hide a slowdown that all the others show.
+    and hide a slowdown that all the others show. The Mann-Whitney test confirms such a rise, and so
+    do most new processes being slower than any lasting disturbance makes the base's slowest.
     """
     pairs = len(base) * len(new)
     before, after = (sorted(case.seconds for case in side) for side in (base, new))
     slower_pairs = sum(bisect.bisect_left(before, seconds) for seconds in after)
     deviation = math.sqrt(pairs * (len(base) + len(new) + 1) / 12)
-    if slower_pairs - 0.5 - pairs / 2 < _RANK_SUM_DEVIATIONS * deviation:
-        return 0.0
-    return statistics.median(after) / statistics.median(before) - 1
+    by_ranks = slower_pairs - 0.5 - pairs / 2 >= _RANK_SUM_DEVIATIONS * deviation
+    by_size = (len(after) > 2
+               and statistics.median_low(after) > _WORST_LASTING_DISTURBANCE * before[-1])
+    return statistics.median(after) / statistics.median(before) - 1 if by_ranks or by_size else 0.0
 
 
 @functools.lru_cache(maxsize=None)
@@ -105,15 +144,6 @@ def _decisive_rank(leaders: int, others: int) -> tuple[int, float]:
         if chance <= CHANCE:
             return rank + 1, chance
     return leaders, chance
-
-
-def _error_of_median(case: Case) -> float:
-    """The standard error, as a fraction: from the samples, or from the repetitions if larger."""
-    def error(spread: float | None, count: str) -> float:
-        # A spread that comes from few values is itself uncertain, so two of them do not count.
-        return abs(spread or 0) * math.sqrt(math.pi / 2 / max(1, case.counters.get(count, 1) - 2))
-    return max(error(case.counters.get("noise", case.noise), "samples"),
-               error(case.repetition_noise, "repetitions"))
 
 
 def _best_sample(case: Case) -> float | None:

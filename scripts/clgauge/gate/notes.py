@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Iterator, Sequence
+from typing import Callable, Iterator, Sequence
 
 from clgauge import accuracy
-from clgauge.gate.compare import Rules, matches
-from clgauge.gate.findings import JUDGED, Finding, Verdict
-from clgauge.results import Run
+from clgauge.gate.findings import COMPARED, NOTHING_COMPARED, Finding, Verdict
+from clgauge.gate.process_noise import on_gpu
+from clgauge.gate.rules import Rules, matches
+from clgauge.results import Case, Outcome, Run
 from clgauge.text import counted
 
 _SETUP = {"device": "device", "platform": "platform", "driver": "driver",
           "clgauge_version": "clgauge version"}
+_SLOWING_WARNINGS = {"busy": "on a busy device", "throttled": "throttled",
+                     "slow_clock": "on a slow clock"}
 _MORE_FILES = "Give each side five or more files, from processes run in turn (--base, --new)."
 
 
@@ -22,18 +25,25 @@ def notes(base: Sequence[Run], new: Sequence[Run], rules: Rules,
         *_accuracy_loss(base, new, rules),
         *_method_change(runs),
         *_setup_changes(base, new),
+        *_hardware_changes(base, new),
+        *_unidentified_cards(base, new),
+        *_slowed_base(base, rules),
         *(f"{run.path} is from a run that was cut short." for run in runs if not run.finished),
         *(f"The pattern '{pattern.pattern}' matches no case." for pattern in rules.patterns
           if not any(matches(pattern, case) for run in runs for case in run.cases.values())),
+        *_skip_advice(findings),
         *_launch_advice(findings),
         *_noise_advice(base, new, findings),
     ]
 
 
+def _gated_cases(side: Sequence[Run], rules: Rules) -> list[Case]:
+    return [case for run in side for case in run.having(Outcome.MEASURED)
+            if rules.selects(case) and not rules.ignores(case)]
+
+
 def _accuracy_loss(base: Sequence[Run], new: Sequence[Run], rules: Rules) -> Iterator[str]:
-    before, after = ([case for run in side for case in run.cases.values()
-                      if not rules.ignores(case)] for side in (base, new))
-    if lost := accuracy.losses(before, after):
+    if lost := accuracy.losses(_gated_cases(base, rules), _gated_cases(new, rules)):
         yield f"Accuracy fell, which does not fail the gate. {accuracy.described(lost)}"
 
 
@@ -57,23 +67,65 @@ def _setup_changes(base: Sequence[Run], new: Sequence[Run]) -> Iterator[str]:
                 yield f"The {side} files mix more than one {what}: {', '.join(values)}."
 
 
+def _hardware_changes(base: Sequence[Run], new: Sequence[Run]) -> Iterator[str]:
+    """Of these facts, one that a side does not record is no change."""
+    def change(fact: Callable[[Run], str]) -> str:
+        before, after = (" and ".join(sorted(set(filter(None, map(fact, side)))))
+                         for side in (base, new))
+        return f"from {before} to {after}" if before and after and before != after else ""
+
+    if card := change(lambda run: run.about("device_uuid")):
+        yield f"The card changed: its UUID went {card}. Two cards of one model can differ in speed."
+    elif address := change(lambda run: run.about("device_pci_address")):
+        yield f"The card or its slot changed: its PCI address went {address}."
+    if link := change(lambda run: run.link):
+        yield f"The link to the host changed {link}, which moves the times of transfers."
+
+
+def _unidentified_cards(base: Sequence[Run], new: Sequence[Run]) -> Iterator[str]:
+    for side, runs in (("base", base), ("new", new)):
+        if len(runs) > 1 and on_gpu(runs) and not any(
+                all(run.about(key) for run in runs)
+                for key in ("device_uuid", "device_pci_address")):
+            yield (f"The {side} files do not all say which card they are from. They are taken for "
+                   "one card, and the fastest counts.")
+
+
+def _slowed_base(base: Sequence[Run], rules: Rules) -> Iterator[str]:
+    """Of a case's processes only the fastest counts, so only its warnings matter."""
+    slowest_first = sorted(_gated_cases(base, rules), key=lambda case: -case.seconds)
+    fastest = {case.name: case for case in slowest_first}
+    for code, how in _SLOWING_WARNINGS.items():
+        if names := [name for name, case in fastest.items() if code in case.warnings]:
+            yield (f"The base ran {how} in {counted(len(names), 'case')}, such as {names[0]}, "
+                   "which can hide a slowdown.")
+
+
+def _skip_advice(findings: Sequence[Finding]) -> Iterator[str]:
+    if skipped := sum(finding.verdict is Verdict.SKIPPED for finding in findings):
+        yield (f"The new side skipped {counted(skipped, 'case')} that the base ran, so a slowdown "
+               "cannot be ruled out. Run it again on an idle device with the base's time and "
+               "memory, or accept the loss with --ignore.")
+
+
 def _launch_advice(findings: Sequence[Finding]) -> Iterator[str]:
     changed = sum(finding.verdict is Verdict.LAUNCH_CHANGED for finding in findings)
     if changed:
-        yield (f"The launch changed in {counted(changed, 'case')}, whose times are not judged. "
-               "An edit can change what the flags leave open, such as a buffer's length: each run "
+        yield (f"The launch changed in {counted(changed, 'case')}, whose times cannot be compared. "
+               "An edit can change what the flags leave open, such as the global size: each run "
                "prints its whole launch. Give both runs the same --gsize, --lsize, --arg and "
-               "--seed, or gate with --any-launch if both launches solve the same problem.")
+               "--seed. If both launches solve the same problem, --any-launch judges their times; "
+               "--ignore accepts the case unjudged.")
 
 
 def _noise_advice(base: Sequence[Run], new: Sequence[Run],
                   findings: Sequence[Finding]) -> Iterator[str]:
-    judged = [finding for finding in findings if finding.verdict in (*JUDGED, Verdict.NOISY)]
+    judged = [finding for finding in findings if finding.verdict in COMPARED]
     noisy = sum(finding.verdict is Verdict.NOISY for finding in judged)
     unknown = sum(finding.noise is None for finding in judged)
     few_files = min(len(base), len(new)) < 5
     if not judged:
-        yield "No times were compared."
+        yield NOTHING_COMPARED
     if noisy:
         yield (f"The noise is too high to tell for {counted(noisy, 'case')}: a slowdown beyond the "
                "threshold could hide in it. "

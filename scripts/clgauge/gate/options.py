@@ -6,7 +6,7 @@ import argparse
 import math
 import re
 
-from clgauge.gate.compare import DEFAULT_THRESHOLD, Rules
+from clgauge.gate.rules import DEFAULT_THRESHOLD, Rules
 
 
 def add_rule_options(parser: argparse.ArgumentParser) -> None:
@@ -18,17 +18,21 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
                         metavar="[PATTERN=]PERCENT",
                         help="how far chance moves a time between processes on this machine, in "
                              "place of what is assumed for one file a side; repeats as --threshold")
+    parser.add_argument("--only", action="append", default=[], type=_pattern, metavar="PATTERN",
+                        help="leave out every case that does not match; may be repeated")
     parser.add_argument("--ignore", action="append", default=[], type=_pattern, metavar="PATTERN",
                         help="never fail on the cases that match; may be repeated")
     parser.add_argument("--any-launch", action="store_true",
-                        help="judge a user's kernel even if its launch changed, or may have")
+                        help="judge a user's kernel by its times even if its launch changed, or "
+                             "may have")
 
 
 def rules_from(options: argparse.Namespace) -> Rules:
     threshold, case_thresholds = _general_and_own(options.threshold)
     process_noise, case_process_noise = _general_and_own(options.process_noise)
     return Rules(DEFAULT_THRESHOLD if threshold is None else threshold, case_thresholds,
-                 options.ignore, process_noise, case_process_noise, options.any_launch)
+                 options.ignore, process_noise, case_process_noise, options.any_launch,
+                 options.only)
 
 
 def _general_and_own(entries: list[tuple[re.Pattern[str] | None, float]]

@@ -86,9 +86,11 @@ def _cells(finding: Finding) -> tuple[str, ...]:
 
 
 def _detail(finding: Finding) -> str:
-    return shortened(printable(finding.detail), _DETAIL_CHARACTERS)
+    """A cause may be a whole build log, and is cut. The files that it was found in are not."""
+    return printable(f"{finding.where} {shortened(printable(finding.cause), _DETAIL_CHARACTERS)}")
 
 
 def _tally(findings: Sequence[Finding]) -> str:
     counts = Counter(finding.verdict for finding in findings)
-    return ", ".join(f"{count:,} {verdict.value}" for verdict, count in counts.items()) + "."
+    tally = ", ".join(f"{count:,} {verdict.value}" for verdict, count in counts.items())
+    return f"{tally or 'no case is selected'}."

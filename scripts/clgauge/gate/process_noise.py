@@ -11,7 +11,7 @@ from typing import Sequence
 from clgauge.results import Case, Run
 
 _OF_GPU = 0.01
-_OF_HOST = 0.25
+OF_HOST = 0.25
 _LAUNCH_NS = 20e3  # The host's part in a launch that it waits for.
 # The device does this work, though events cannot time it.
 _DEVICE_WORK = re.compile(r"transfer/d2d/|matmul/clblast/")
@@ -28,14 +28,13 @@ def assumed_on_gpu(cases: Sequence[Case]) -> float | None:
     """
     if not all({"noise", "samples"} & case.counters.keys() for case in cases):
         return None
-    return max(_OF_GPU, _OF_HOST * max(map(_hosts_share, cases)))
+    return max(_OF_GPU, OF_HOST * max(map(_hosts_share, cases)))
 
 
 def _hosts_share(case: Case) -> float:
-    clock = next((part for part in case.label.split("; ") if part.startswith("host clock")), None)
-    if clock is None:
+    if case.clock != "host":
         return 0
-    # With a reason after it, the host's clock only stands in for a faulty event timer.
-    if clock == "host clock" and not _DEVICE_WORK.match(case.name):
+    # With this warning, the host's clock only stands in for a faulty event timer.
+    if "host_clock" not in case.warnings and not _DEVICE_WORK.match(case.name):
         return 1
     return _LAUNCH_NS / max(_LAUNCH_NS, case.counters.get("device_ns", 0))

@@ -9,9 +9,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Sequence
 
-from clgauge.gate.compare import Rules, compare
+from clgauge.gate.compare import compare
 from clgauge.gate.findings import JUDGED, Finding, Verdict
 from clgauge.gate.options import add_rule_options, rules_from
+from clgauge.gate.rules import Rules
 from clgauge.json_file import InputError
 from clgauge.results import Run, load_run
 from clgauge.streams import complain

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
 from typing import Sequence
@@ -25,26 +26,32 @@ def pair_resized_kernels(sides: dict[str, tuple[list[Case], list[Case]]]) -> Non
             sides[names[0]][1].extend(sides.pop(names[1])[1])
 
 
+def mixed_versions(base: Sequence[Case], new: Sequence[Case]) -> str:
+    """Says if a side holds a stale file, which could pass for that side's fastest process."""
+    for side, cases in (("base", base), ("new", new)):
+        versions = {case.fingerprint: str(case.path) for case in cases}
+        if len(versions) > 1:
+            return (f"the {side} files hold more than one version of it, as in "
+                    f"{' and '.join(versions.values())}")
+    return ""
+
+
 def obstacle(base: Sequence[Case], new: Sequence[Case],
              seeds_differ: bool) -> tuple[Verdict, str] | None:
     """Why these measured cases did not time the same launch, or may not have."""
-    cases = [*base, *new]
     if base[0].name != new[0].name:
         return Verdict.LAUNCH_CHANGED, f"{_sizes(base[0])} became {_sizes(new[0])}"
     edited = was_edited(base, new)
-    if len({_launch(case) for case in cases} - {""}) > 1:
+    if any(one.launch_differs(other) for one, other in itertools.combinations([*base, *new], 2)):
         # The fingerprint covers each fill's kind, so the seed gives other draws of the same inputs.
         if seeds_differ and not edited:
             return None
         return Verdict.LAUNCH_CHANGED, ("its scalars, lengths or inputs differ"
                                         + (", as does the seed" if seeds_differ else ""))
-    if edited and not all(map(_launch, cases)):
+    if edited and not all(case.launch_hash for case in [*base, *new]):
         return Verdict.KERNEL_CHANGED, (
             "its source or its launch differs, and an older clgauge's file does not tell which; "
             "record that file again")
-    for side, own in (("base", base), ("new", new)):
-        if len({case.fingerprint for case in own}) > 1:
-            return Verdict.KERNEL_CHANGED, f"the {side} files hold more than one version of it"
     return None
 
 
@@ -55,9 +62,3 @@ def was_edited(base: Sequence[Case], new: Sequence[Case]) -> bool:
 def _sizes(case: Case) -> str:
     parts = _NAME.fullmatch(case.name)
     return parts["sizes"] if parts else case.name
-
-
-def _launch(case: Case) -> str:
-    """Empty where the row has none. A tuned define may be called launch too, but comes earlier."""
-    found = re.search(r"(?:^|; )fingerprint=\w+; launch=(\w+)", case.label)
-    return found[1] if found else ""

@@ -5,41 +5,31 @@ from __future__ import annotations
 from typing import Iterable, Iterator, Sequence
 
 from clgauge.report.figure import has_one_sample
-from clgauge.report.phrases import listed
 from clgauge.report.user_cases import quoted, quoted_cause
 from clgauge.results import Case, Outcome, Run
 from clgauge.text import counted
 
 _MEANINGS = {
-    "throttled": "ran throttled{causes}, and may be faster at the full clock",
-    "slow clock": "ran on a slow clock, and may be faster at the full one",
-    "host clock": "fell back to the host's clock, which adds the cost of launching",
+    "busy": "ran while another process used the device, and may be faster on an idle one",
+    "above_limit": "read above the hardware's limit, so the time or the limit is wrong",
+    "throttled": "ran throttled{details}, and may be faster at the full clock",
+    "slow_clock": "ran on a slow clock, and may be faster at the full one",
+    "host_clock": "fell back to the host's clock, which adds the cost of launching",
 }
-_MOST_CAUSES = 3
-
-
-def caveats_of(case: Case) -> Iterator[tuple[str, str]]:
-    """Kinds and causes, as in "throttled: power cap". A bare "host clock" is by design."""
-    for part in case.label.split("; "):
-        kind, _, cause = part.partition(": ")
-        if kind in _MEANINGS and cause.strip():
-            yield kind, quoted(part).partition(": ")[2]
+_MOST_DETAILS = 3
 
 
 def is_throttled(case: Case) -> bool:
-    return any(kind == "throttled" for kind, _ in caveats_of(case))
+    return "throttled" in case.warnings
 
 
 def case_caveats(cases: Iterable[Case]) -> Iterator[str]:
-    affected: dict[str, list[tuple[Case, str]]] = {kind: [] for kind in _MEANINGS}
-    for case in cases:
-        for kind, cause in caveats_of(case):
-            affected[kind].append((case, cause))
-    for kind, found in affected.items():
-        if found:
-            causes = dict.fromkeys(each for _, cause in found for each in cause.split(", "))
-            meaning = _MEANINGS[kind].format(causes=f" ({listed(list(causes)[:_MOST_CAUSES])})")
-            yield f"{_named([case for case, _ in found])} {meaning}."
+    warned = [case for case in cases if case.warnings]
+    for code, meaning in _MEANINGS.items():
+        if found := [case for case in warned if code in case.warnings]:
+            details = dict.fromkeys(filter(None, (quoted(case.warnings[code]) for case in found)))
+            shown = "; ".join(list(details)[:_MOST_DETAILS])
+            yield f"{_named(found)} {meaning.format(details=shown and f' ({shown})')}."
 
 
 def run_caveats(runs: Sequence[Run], run_names: Sequence[str]) -> list[str]:
@@ -53,6 +43,8 @@ def run_caveats(runs: Sequence[Run], run_names: Sequence[str]) -> list[str]:
         if sum(map(has_one_sample, measured)) > len(measured) / 2:
             own.append("Most cases have one sample, so their noise is unknown, and only large "
                        "gaps count.")
+        if busy := [case for case in run.having(Outcome.SKIPPED) if case.skip_kind == "busy"]:
+            own.insert(0, f"{_named(busy)} got no figure, since another process used the device.")
         if not run.finished:
             own.insert(0, "The run was cut short, so cases may be missing.")
         if failed := run.having(Outcome.FAILED):

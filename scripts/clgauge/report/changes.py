@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 import statistics
 from collections import defaultdict
 from typing import Iterator, NamedTuple, Sequence
@@ -166,7 +165,6 @@ def _difference(pair: _Pair) -> str:
     """What else changed in a user's kernel."""
     if pair.before.name != pair.after.name:
         return ", with other sizes"
-    before, after = (re.findall(r"; launch=(\w+)", case.label) for case in pair)
-    if before and after and before != after:
+    if pair.before.launch_differs(pair.after):
         return ", on other arguments or inputs"
     return ", after an edit" if pair.before.fingerprint != pair.after.fingerprint else ""

@@ -16,7 +16,7 @@ from clgauge.report.opening import opening
 from clgauge.report.sections import Section, sections
 from clgauge.report.summary import run_names
 from clgauge.results import Run, load_run
-from clgauge.streams import complain, open_output
+from clgauge.streams import complain, write_output
 
 _IMAGE_FORMATS = (".png", ".svg", ".pdf")
 _FORMAT_BY_SUFFIX = {".txt": "text", ".text": "text", ".md": "markdown", ".markdown": "markdown"}
@@ -164,7 +164,6 @@ def _refuse_results(path: Path, inputs: Sequence[Path]) -> None:
 
 def _write(path: Path, data: bytes) -> None:
     try:
-        with open_output(path) as file:
-            file.write(data)
+        write_output(path, data)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from error

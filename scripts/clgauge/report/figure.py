@@ -14,7 +14,7 @@ _UNKNOWN_NOISE = 0.15  # Assumed of one sample, which any disturbance moves.
 
 
 class Figure(float):
-    """A rate or a time that remembers its case, and so its noise and its label."""
+    """A rate or a time that remembers its case, and so its noise and its warnings."""
 
     case: Case
 
@@ -36,12 +36,6 @@ def spread(case: Case) -> float:
     if has_one_sample(case):
         return _UNKNOWN_NOISE
     return (case.noise or 0) * (2 if case.counters.get("samples", math.inf) < _FEW_SAMPLES else 1)
-
-
-def is_noisy(case: Case) -> bool:
-    """Whether its median may be off by over 5%. The console's warning has the same rule."""
-    samples = case.counters.get("samples", 0)
-    return samples > 0 and 2.5 * case.counters.get("noise", 0) / math.sqrt(samples) > 0.05
 
 
 def _chance(one: Case, other: Case) -> float:

@@ -1,40 +1,23 @@
-"""The few figures that say what a device can do."""
+"""The figures that a report opens with: the files' headlines, and the user's own cases."""
 
 from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
 from clgauge.report import query
-from clgauge.report.caveats import caveats_of
-from clgauge.report.figure import Figure, exceeds, is_noisy
+from clgauge.report.figure import Figure, exceeds
+from clgauge.report.needs import is_built_in
 from clgauge.report.phrases import factor
-from clgauge.report.plots.ladders import HALF_RUNG
-from clgauge.report.plots.transfer_parts import NOT_A_PART
-from clgauge.report.summary import RATES
-from clgauge.results import Run
-from clgauge.text import quantity
+from clgauge.report.summary import RATES, figures_of
+from clgauge.report.user_cases import quoted
+from clgauge.results import Case, Headline, Outcome, Run
+from clgauge.text import printable, quantity
 
-_BYTES = "bytes_per_second"
-_HEADLINES = (
-    ("float peak", r"peak/float\d*", "flops"),
-    ("double peak", r"peak/double\d*", "flops"),
-    ("half peak", r"peak/half\d*", "flops"),
-    ("int peak", r"peak/int\d*", "iops"),
-    ("matrix units, fp16", r"tensor/\w+_f16", "flops"),
-    ("matrix units, fp8", r"tensor/\w+_e4m3", "flops"),
-    ("matrix units, int8", r"tensor/\w+_s8", "iops"),
-    ("matrix product", rf"matmul/(?!{HALF_RUNG}).*", "flops"),
-    ("matrix product, fp16", rf"matmul/{HALF_RUNG}/.*", "flops"),
-    ("memory read", r"bandwidth/read/.*", _BYTES),
-    ("local memory", r"bandwidth/local/.*", _BYTES),
-    ("host to device", rf"transfer/{NOT_A_PART}h2d/.*", _BYTES),
-    ("device to host", rf"transfer/{NOT_A_PART}d2h/.*", _BYTES),
-    ("launch and wait", r"latency/launch", "seconds"),
-)
+_UNITS = {**RATES, "seconds": "s"}
 
 
 class Entry(NamedTuple):
-    """One run's value of a headline."""
+    """One run's value of a headline or of a case."""
 
     figure: str = "–"
     ratio: str = ""  # Of its speed to the first run's.
@@ -42,32 +25,62 @@ class Entry(NamedTuple):
 
 
 def headlines(runs: Sequence[Run]) -> dict[str, list[Entry]]:
-    found = {}
-    for title, pattern, counter in _HEADLINES:
-        bests = [query.best_of(run, pattern, counter) for run in runs]
-        if any(bests):
-            found[title] = [
-                Entry(quantity(best, RATES.get(counter, "s"), zeros=True),
-                      _ratio(bests[0], runs[0], best, run, counter), _note(best, len(runs) == 1))
-                if best else Entry() for best, run in zip(bests, runs)]
-    return found
+    """Those that the files hold, so that the report cannot disagree with the console."""
+    by_title = [{each.title: each for each in run.headlines if each.counter in _UNITS}
+                for run in runs]
+    # The run with the most headlines shows their order best.
+    titles = dict.fromkeys(title for own in sorted(by_title, key=len, reverse=True)
+                           for title in own)
+    return {printable(title): [
+        _headline_entry(own[title], run, by_title[0].get(title), runs) if title in own else Entry()
+        for own, run in zip(by_title, runs)] for title in titles}
 
 
-def _note(best: Figure, with_share: bool) -> str:
-    share = query.figure(best.case, "pct_of_peak")
-    return "; ".join([f"{share:.1f}% of the limit"] * bool(share and with_share)
-                     + [kind for kind, _ in caveats_of(best.case)]
-                     + ["noisy"] * is_noisy(best.case))
+def case_figures(runs: Sequence[Run]) -> dict[str, list[Entry]]:
+    """The user's own cases, which no headline stands for; every case if there is no headline."""
+    has_headlines = any(run.headlines for run in runs)
+    cases = {case.full_name: case for run in runs for case in run.having(Outcome.MEASURED)}
+    return {printable(case.name): [_case_entry(run.cases.get(name), runs[0].cases.get(name))
+                                   for run in runs]
+            for name, case in cases.items() if not (has_headlines and is_built_in(case))}
 
 
-def _ratio(first: Figure | None, first_run: Run, best: Figure, run: Run, counter: str) -> str:
-    if not first or run is first_run:
-        return ""
-    speedup = first / best if counter == "seconds" else best / first
-    winner, losing_run = (best, first_run) if speedup > 1 else (first, run)
-    # A run that left out the other's best case is not slower for that.
-    if winner.case.full_name not in losing_run.cases:
-        return "not the same cases"
-    if not exceeds(first, best) and not exceeds(best, first):
-        return "no clear change"
-    return f"{factor(speedup)} the speed"
+def _headline_entry(own: Headline, run: Run, first: Headline | None, runs: Sequence[Run]) -> Entry:
+    share = query.figure(own.case, "pct_of_peak")
+    notes = [f"{share:.1f}% of the limit"] * bool(share and len(runs) == 1)
+    notes += _warning_words(own.case) + ["incomplete"] * own.incomplete
+    ratio = ""
+    if first and run is not runs[0]:
+        before, after = _speed(first), _speed(own)
+        winner, losing_run = (own, runs[0]) if after > before else (first, run)
+        # A run that left out the other's best case is not slower for that.
+        ratio = (_ratio(before, after) if winner.case.full_name in losing_run.cases
+                 else "not the same cases")
+    return Entry(quantity(own.value, _UNITS[own.counter], zeros=True), ratio, "; ".join(notes))
+
+
+def _case_entry(case: Case | None, first: Case | None) -> Entry:
+    if case is None:
+        return Entry()
+    if case.outcome is not Outcome.MEASURED:
+        return Entry(case.outcome.value)
+    main, *others = figures_of(case)
+    ratio = ""
+    if first and first is not case and first.seconds:
+        ratio = _ratio(Figure(1 / first.seconds, first), Figure(1 / case.seconds, case))
+    return Entry(main, ratio, "; ".join(others + _warning_words(case)))
+
+
+def _speed(headline: Headline) -> Figure:
+    return Figure(1 / headline.value if headline.counter == "seconds" else headline.value,
+                  headline.case)
+
+
+def _ratio(before: Figure, after: Figure) -> str:
+    if exceeds(before, after) or exceeds(after, before):
+        return f"{factor(after / before)} the speed"
+    return "no clear change"
+
+
+def _warning_words(case: Case) -> list[str]:
+    return [quoted(code.replace("_", " ")) for code in case.warnings]

@@ -6,7 +6,7 @@ import re
 from typing import Sequence
 
 from clgauge.report.phrases import listed
-from clgauge.results import Outcome, Run
+from clgauge.results import Case, Outcome, Run
 
 _STREAMS = "bandwidth/(read|write|copy|triad)/"
 # Filters, each of which must match a measured case.
@@ -50,6 +50,11 @@ _CONDITIONS = {
     "tuning-.*": "a run with --tune for that kernel",
     "user": "kernels from --srcs that are not swept",
 }
+
+
+def is_built_in(case: Case) -> bool:
+    """Whether it is one of clgauge's own cases, which the plots of the device draw."""
+    return any(re.match(cases, case.name) for filters in CASES.values() for cases in filters)
 
 
 def need(slug: str, runs: Sequence[Run]) -> str:

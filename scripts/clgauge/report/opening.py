@@ -9,7 +9,7 @@ from clgauge.report import summary
 from clgauge.report.caveats import run_caveats
 from clgauge.report.changes import changes
 from clgauge.report.findings import Finding, findings
-from clgauge.report.headlines import Entry, headlines
+from clgauge.report.headlines import Entry, case_figures, headlines
 from clgauge.report.sections import Section
 from clgauge.results import Run
 
@@ -21,6 +21,7 @@ class Opening:
     caveats: list[str]
     changes: list[Finding]
     headlines: dict[str, list[Entry]]
+    case_figures: dict[str, list[Entry]]  # For the forms that have no table of every case.
     findings: list[Finding]
 
     @property
@@ -36,4 +37,4 @@ def opening(runs: Sequence[Run], sections: Sequence[Section]) -> Opening:
     names = summary.run_names(runs)
     return Opening(names, [summary.description(run, name) for run, name in zip(runs, names)],
                    run_caveats(runs, names), changes(runs, names, sections), headlines(runs),
-                   findings(sections, names))
+                   case_figures(runs), findings(sections, names))

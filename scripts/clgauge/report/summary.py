@@ -52,9 +52,10 @@ def description(run: Run, name: str) -> str:
     groups = (
         (given("device"), given("device_type"), given("compute_units", "{} compute units"),
          given("clock_mhz", "{} MHz"), size(float(memory)) if memory.isdecimal() else ""),
+        (given("device_pci_address", "at {}"), run.link, given("device_uuid", "UUID {}")),
         (given("platform"), given("driver", "driver {}"), given("opencl_version")),
-        (given("clgauge_version", "clgauge {}"), given("host_name", "host {}"),
-         re.sub(r"T(\d\d:\d\d):\d\d", r" \1 ", run.about("date"))),
+        (given("clgauge_version", "clgauge {}"), given("clgauge_commit", "commit {}"),
+         given("host_name", "host {}"), re.sub(r"T(\d\d:\d\d):\d\d", r" \1 ", run.about("date"))),
         tuple(f"{count:,} {outcome.value}" for outcome in Outcome
               if (count := len(run.having(outcome)))))
     parts = (", ".join(filter(None, group)) for group in groups)
@@ -67,7 +68,7 @@ def family_of(case: Case) -> str:
 
 def main_figure(case: Case) -> str:
     """The case's first rate, or its time if it has none or measures a wait."""
-    return _figures(case)[0]
+    return figures_of(case)[0]
 
 
 def joule_unit(case: Case) -> str:
@@ -76,7 +77,8 @@ def joule_unit(case: Case) -> str:
     return unit.replace("/s", "/J")
 
 
-def _figures(case: Case) -> list[str]:
+def figures_of(case: Case) -> list[str]:
+    """Its rates and its time, with the main figure first."""
     rates = [quantity(rate, unit) for counter, unit in RATES.items()
              if (rate := query.figure(case, counter))]
     time = duration(case.seconds)
@@ -114,7 +116,7 @@ def _cell(case: Case | None, first: Case | None) -> Cell:
         return Cell("–")
     if case.outcome is not Outcome.MEASURED:
         return Cell(case.outcome.value, case.skip_kind, case.outcome is Outcome.FAILED)
-    figures = _figures(case)
+    figures = figures_of(case)
     figures += [quantity(value * scale, unit) for counter, scale, unit in (
         ("clock_mhz", 1e6, "Hz"), ("watts", 1, "W"), ("work_per_joule", 1, joule_unit(case)))
         if (value := query.figure(case, counter))]

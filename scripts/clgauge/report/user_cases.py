@@ -28,12 +28,8 @@ class UserCase:
         return f"{self.source}/{self.kernel}"
 
     @property
-    def label(self) -> list[str]:
-        return self.case.label.split("; ")
-
-    @property
     def is_reference(self) -> bool:
-        return "reference" in self.label
+        return self.case.is_reference
 
 
 def user_cases(run: Run) -> Iterator[UserCase]:

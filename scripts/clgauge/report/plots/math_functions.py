@@ -9,6 +9,7 @@ from clgauge.report import query
 from clgauge.report.chart import Advice, Bars, Chart
 from clgauge.report.figure import Figure, at_most, exceeds
 from clgauge.report.phrases import gain, listed
+from clgauge.report.user_cases import quoted
 from clgauge.results import Run
 from clgauge.text import digits, percent, quantity, times
 
@@ -42,8 +43,8 @@ def _error(rate: Figure) -> str:
 
 def _domain(rate: Figure) -> str:
     """A native function's error has no bound outside the range that was tried."""
-    ranges = re.findall(r"\b([xy]) in \[([-+.\de]+), ([-+.\de]+)\)", rate.case.label)
-    spans = [f"{name} from {low} to {high}" for name, low, high in ranges]
+    spans = [f"{quoted(name)} from {low:g} to {high:g}"
+             for name, (low, high) in rate.case.input_ranges.items()]
     return f" That is for {listed(spans)}." if spans else ""
 
 

@@ -71,8 +71,8 @@ def _leaders(cases: list[Case], counter: str) -> dict[str, Figure]:
 
 
 def _idleness(figures: dict[str, Figure]) -> dict[str, str]:
-    return {name: busy[1] for name, figure in figures.items()
-            if (busy := re.search(r"watts when (\d+% busy)", figure.case.label))}
+    return {name: quoted(figure.case.warnings["partly_idle"]) or "partly idle"
+            for name, figure in figures.items() if "partly_idle" in figure.case.warnings}
 
 
 def _energy_advice(yields: dict[str, Figure]) -> Advice:

@@ -25,7 +25,7 @@ def charts(run: Run) -> Iterator[Chart]:
         by_mode = query.curves(run, pattern, _RATE)
         one_way += by_mode.values()
         zero_copy = {mode: None for (mode, _), case in query.matching(run, pattern)
-                     if "zero-copy" in case.label}
+                     if "zero_copy" in case.warnings}
         advice = list(_mode_advice(by_mode, plain)) if by_mode else []
         if zero_copy:
             advice.insert(0, Advice(f"Prefer {listed(zero_copy, 'or')}: nothing is copied there, "

@@ -32,7 +32,7 @@ def charts(run: Run, runs: Sequence[Run]) -> Iterator[Chart]:
              if route in cases and (rate := query.figure(cases[route], _RATE))}
     advice = [Advice(f"{part} copies nothing at {size(at)}, so work directly in the mapped memory.",
                      math.inf)
-              for part in _WHOLE_OF if part in cases and "zero-copy" in cases[part].label]
+              for part in _WHOLE_OF if part in cases and "zero_copy" in cases[part].warnings]
     curves = query.curves(run, f"transfer/(.+)/bytes:{query.NUMBER}", _RATE)
     advice += [_advice(part, float(at), curves[part], curves.get(whole, {}))
                for part, whole in _WHOLE_OF.items() if part in rates]

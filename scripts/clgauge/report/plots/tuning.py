@@ -71,11 +71,10 @@ def _search(each: UserCase) -> _Search | None:
         return None
     # The row's own time was taken afresh, so the search's times are compared among themselves.
     best = min(nanoseconds.values())
-    chosen = f",{each.label[0]},"
-    winner = sorted((setting for setting in nanoseconds if f",{setting}," in chosen),
-                    key=lambda setting: chosen.index(f",{setting},"))
+    winner = [setting for define in each.case.defines.items()
+              if (setting := Setting(*define)) in nanoseconds]
     return _Search(each.scalars, {setting: best / time for setting, time in nanoseconds.items()},
-                   winner, 1 / least_ratio(each.case, each.case), "unchecked" in each.label)
+                   winner, 1 / least_ratio(each.case, each.case), "unchecked" in each.case.warnings)
 
 
 def _spread(searches: list[_Search]) -> list[_Search]:
