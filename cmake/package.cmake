@@ -5,11 +5,34 @@ set_target_properties(bench_all bench_drive PROPERTIES INSTALL_RPATH_USE_LINK_PA
 install(TARGETS bench_all bench_drive DESTINATION bin)
 install(PROGRAMS scripts/bench_gate.py DESTINATION bin RENAME bench_gate)
 install(PROGRAMS scripts/bench_report.py DESTINATION bin RENAME bench_report)
+install(PROGRAMS scripts/gate_rates.py DESTINATION bin RENAME gate_rates)
 install(PROGRAMS scripts/gate_recipe DESTINATION bin)
-# bench_gate and bench_report look for this at ../share from where they lie.
+# The Python programs look for this at ../share from where they lie.
 install(DIRECTORY scripts/clgauge DESTINATION share/clgauge/python PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.json EXCLUDE)
+
+# The manual, with every source file that it links to or names, at its path in a checkout. Those
+# files are found while installing, so that an edited page needs no new configuration.
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT manual)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT manual)
+install(CODE "set(source_folder [[${PROJECT_SOURCE_DIR}]])
+              set(manual_folder [[${CMAKE_INSTALL_DOCDIR}]])" COMPONENT manual)
+install(CODE [[
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+  cmake_path(ABSOLUTE_PATH manual_folder BASE_DIRECTORY "${prefix}")
+  file(GLOB_RECURSE pages "${source_folder}/docs/*.md")
+  foreach(page IN LISTS pages ITEMS "${source_folder}/README.md" "${source_folder}/CHANGELOG.md")
+    file(READ "${page}" text)
+    string(REGEX MATCHALL "(bench|cmake|include|kernels|support|test)/[A-Za-z0-9_./-]*[A-Za-z0-9]"
+           paths "${text}")
+    foreach(path IN LISTS paths)
+      if(EXISTS "${source_folder}/${path}" AND NOT IS_DIRECTORY "${source_folder}/${path}")
+        cmake_path(GET path PARENT_PATH folder)
+        file(INSTALL "${source_folder}/${path}" DESTINATION "${manual_folder}/${folder}")
+      endif()
+    endforeach()
+  endforeach()
+]] COMPONENT manual)
+
 include(cmake/install_library.cmake)
 
 set(CPACK_GENERATOR DEB)

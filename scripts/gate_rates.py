@@ -2,8 +2,13 @@
 """Measures the share of cases that the gate judges, and its false alarms. See docs/gate.md."""
 
 import sys
-
-from clgauge.gate.rates import main
+from pathlib import Path
 
 if __name__ == "__main__":
+    # The package is beside this file in a checkout, and under share/ once installed.
+    here = Path(__file__).resolve().parent
+    sys.path[:0] = [str(here.parent / "share" / "clgauge" / "python"), str(here)]
+    sys.dont_write_bytecode = True  # A package manager would not remove the caches.
+    from clgauge.gate.rates import main
+
     sys.exit(main(sys.argv[1:]))

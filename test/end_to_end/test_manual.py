@@ -70,8 +70,29 @@ def resolves(page, link):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-def test_links_lead_to_files_and_headings():
-    links = [(page, link) for page in PAGES
+def dead_links(pages):
+    links = [(page, link) for page in pages
              for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))]
     assert any("#" in link for _, link in links)
-    assert [(page.name, link) for page, link in links if not resolves(page, link)] == []
+    return [(page.name, link) for page, link in links if not resolves(page, link)]
+
+
+def test_links_lead_to_files_and_headings():
+    assert dead_links([*PAGES, ROOT / "CHANGELOG.md"]) == []
+
+
+def test_the_installed_manual_is_whole(build, tmp_path):
+    subprocess.run(["cmake", "--install", build, "--component", "manual", "--prefix", tmp_path],
+                   check=True, capture_output=True)
+    (changelog,) = tmp_path.rglob("CHANGELOG.md")
+    manual = changelog.parent
+    pages = list(manual.rglob("*.md"))
+    assert {page.relative_to(ROOT) for page in PAGES} < {page.relative_to(manual) for page in pages}
+    assert dead_links(pages) == []
+    named = {Path(word.rstrip(".")) for page in pages
+             for word in re.findall(r"(?<![\w/.-])\w+/[\w./-]+", page.read_text())}
+    # The scripts are installed as programs, or work only in a checkout.
+    sources = {path for path in named
+               if (ROOT / path).is_file() and path.parts[0] not in ("build", "scripts")}
+    assert Path("docs/example/h100.json") in sources
+    assert [path for path in sources if not (manual / path).exists()] == []
