@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(clgauge LANGUAGES CXX DESCRIPTION "OpenCL benchmarks in which every figure is checked")
 # Not given to project(), which would make it the version of a parent that has none.
-set(PROJECT_VERSION 0.1.0)
+set(PROJECT_VERSION 0.2.0)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/top_level.cmake)

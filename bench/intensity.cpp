@@ -67,7 +67,7 @@ BENCHMARK_DEFINE_F(Intensity, Float)(benchmark::State& state) {
     const Pass pass(kernel, groups, group_size, sums->buffer(), in, 1.0F, addend, rounds);
     Workload workload =
         KernelWorkload(session(), work, {.passes = {pass}, .output = sums, .is_repeatable = true});
-    workload.notes = ArrayNotes(session(), bytes);
+    NoteArraySize(session(), bytes, workload);
     return workload;
   });
 }

@@ -73,6 +73,25 @@ MatrixInstruction Wgmma(const std::string& form, const std::string& options,
           .steps = 4};
 }
 
+// How long one work-group ran, by the compute unit's cycle counter and by the card's timer.
+struct GroupDuration {
+  uint32_t cycles;
+  uint32_t nanoseconds;
+};
+
+// Under matrix instructions an H100's real clock moves while NVML goes on reporting 1,980 MHz.
+Counters MeasuredClock(Session& session, const Buffer& durations) {
+  std::vector<GroupDuration> groups(durations.bytes / sizeof(GroupDuration));
+  session.queue().enqueueReadBuffer(durations.handle, CL_TRUE, 0, durations.bytes, groups.data());
+  double cycles = 0;
+  double nanoseconds = 0;
+  for (const GroupDuration& group : groups) {
+    cycles += group.cycles;
+    nanoseconds += group.nanoseconds;
+  }
+  return nanoseconds > 0 ? Counters{{"clock_mhz", 1e3 * cycles / nanoseconds}} : Counters{};
+}
+
 class RepeatedProduct {
  public:
   RepeatedProduct(Session& session, const std::string& name, const MatrixInstruction& instruction)
@@ -107,16 +126,20 @@ class RepeatedProduct {
     const uint64_t warps = waves.groups * kGroupSize / 32;
     const OutputPtr out = MakeOutput(session_, warps * 16 * 8 * sizeof(uint32_t),
                                      RepeatsOf([this, trips] { return FoldedProduct(trips); }));
-    return KernelWorkload(
+    const Buffer durations = Allocate(session_, waves.groups * sizeof(GroupDuration));
+    Workload workload = KernelWorkload(
         session_,
         {.unit = instruction_.element.sum == "int" ? Unit::kIop : Unit::kFlop,
          .per_sample = Product({2, warps, 16, instruction_.blocks * 8, depth, trips}),
          .per_iteration = kBillion,
          .theoretical_rate = TheoreticalRate(session_.device(), instruction_.element.limit)},
         {.passes = {Pass(kernel, waves.groups, kGroupSize, out->buffer(), Packed(a_), Packed(b_),
-                         KernelCount(trips))},
+                         KernelCount(trips), durations)},
          .output = out,
          .can_grow = waves.can_grow});
+    workload.sample_counters = [this, durations] { return MeasuredClock(session_, durations); };
+    workload.can_share_device = true;
+    return workload;
   }
 
  private:

@@ -14,7 +14,7 @@ install(DIRECTORY ${folders} DESTINATION ${header_folder}/support FILES_MATCHING
 
 install(EXPORT clgauge NAMESPACE clgauge:: FILE clgaugeTargets.cmake DESTINATION ${package_folder})
 configure_file(cmake/clgaugeConfig.cmake.in package/clgaugeConfig.cmake @ONLY)
-write_basic_package_version_file(package/clgaugeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/clgaugeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/clgaugeConfig.cmake
               ${PROJECT_BINARY_DIR}/package/clgaugeConfigVersion.cmake
               cmake/kernels.cmake cmake/embed_kernel.cmake

@@ -53,3 +53,19 @@ kernel void spin(global uint* out, const uint steps, const uint least) {
   }
   if (y >= least) out[LOCAL_ID] = y;
 }
+
+#if ON_CPU
+// Keeps a core's arithmetic units full, for a time in proportion to `trips`: six independent chains
+// of vectors, which is as many as AVX2 has registers for. With a `factor` of 0.5 every lane tends
+// to 2, so nothing is ever stored.
+kernel void saturate(global float16* out, const uint trips, const float factor) {
+  float16 a = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) + factor;
+  float16 b = a + 16, c = b + 16, d = c + 16, e = d + 16, f = e + 16;
+  for (uint trip = 0; trip < trips; ++trip) {
+    TIMES_8(a = a * factor + 1; b = b * factor + 1; c = c * factor + 1; d = d * factor + 1;
+            e = e * factor + 1; f = f * factor + 1;)
+  }
+  const float16 sum = a + b + c + d + e + f;
+  if (any(sum < 0)) *out = sum;
+}
+#endif

@@ -20,17 +20,21 @@ kernel void chase(global uint* out, global const uint* next, const uint start, c
 }
 
 #ifdef LONG_LOOPS
-// Each work-item loads `count` nodes, a multiple of 32, in the order of the cycle from `first`, and
-// that LAPS times. The loads do not wait for each other.
+// Each work-group loads `count` nodes, a multiple of 32, in the order of the cycle from `first`,
+// and that LAPS times. The loads do not wait for each other.
 #define VISIT (sum += next[*node++]);
 kernel void revisit(SLICED, global uint* sums, global const uint* next, global const uint* cycle,
                     const uint count, const uint first) {
   uint sum = 0;
   for (uint lap = 0; lap < LAPS; ++lap) {
     global const uint* node = cycle + first;
+#if ON_CPU
     for (uint left = count; left > 0; left -= 32) {
       TWICE(TWICE(TIMES_8(VISIT)))
     }
+#else
+    for (uint i = LOCAL_ID; i < count; i += GROUP_SIZE) sum += next[node[i]];
+#endif
   }
   sums[GLOBAL_ID] = sum;
 }

@@ -28,6 +28,14 @@ uint4 FragmentOfA(global const uint* rows) {
     out[GLOBAL_ID / 32 * 128 + (LANE_ROW + i / 2 * 8) * 8 + 2 * LANE_WORD + i % 2] = total[i]; \
   }
 
+// The compute unit's cycle counter, and the card's timer in nanoseconds.
+uint2 Now() {
+  uint cycles, nanoseconds;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles));
+  asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
+  return (uint2)(cycles, nanoseconds);
+}
+
 // Runs only if the driver takes the whole program, matrix instructions included.
 PROBE(probe) {
   uint sum;
@@ -61,7 +69,8 @@ PROBE(probe) {
 
 // One step: A is 16 rows, B is BLOCKS * 8.
 kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global const uint* b_rows,
-                     const uint trips) {
+                     const uint trips, global uint2* durations) {
+  const uint2 start = Now();
   const uint4 a = FragmentOfA(a_rows);
   uint2 b[BLOCKS];
   UNROLLED for (int block = 0; block < BLOCKS; ++block) {
@@ -76,6 +85,7 @@ kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global
   uint total[4] = {0};
   ADD_FOLDED(total, d)
   STORE_BY_ROWS(out, total)
+  if (LOCAL_ID == 0) durations[GROUP_ID] = Now() - start;
 }
 #else
 #define B_WORDS (BLOCKS * 64)
@@ -85,7 +95,9 @@ kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global
 kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(SLICED, global uint* out,
                                                                       global const uint* a_rows,
                                                                       global const uint* b_rows,
-                                                                      const uint trips) {
+                                                                      const uint trips,
+                                                                      global uint2* durations) {
+  const uint2 start = Now();
   // The unit reads B in cores of 8 rows by 4 words.
   local uint cores[STEPS * B_WORDS] __attribute__((aligned(128)));
   for (uint i = LOCAL_ID; i < STEPS * B_WORDS; i += 128) {
@@ -119,5 +131,6 @@ kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(SLICED, gl
     ADD_FOLDED(total, d)
   }
   STORE_BY_ROWS(out, total)
+  if (LOCAL_ID == 0) durations[GROUP_ID] = Now() - start;
 }
 #endif

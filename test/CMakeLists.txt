@@ -37,6 +37,7 @@ endfunction()
 add_executable(unit_tests
   cli/cli_test.cpp
   measure/measure_test.cpp
+  measure/screening_test.cpp
   measure/theoretical_test.cpp
   opencl/memory_budget_test.cpp
   report/console_test.cpp
@@ -70,6 +71,7 @@ set(labels_of_test_drive_cases device sanitize)
 set(labels_of_test_drive_interface device cli sanitize)
 set(labels_of_test_drive_kernels faults oclgrind)
 set(labels_of_test_example cli sanitize)
+set(labels_of_test_faults_busy faults)
 set(labels_of_test_faults_clocks faults)
 set(labels_of_test_faults_endings faults sanitize)
 set(labels_of_test_faults_limits faults)
@@ -78,6 +80,7 @@ set(labels_of_test_faults_math faults)
 set(labels_of_test_faults_memory faults)
 set(labels_of_test_faults_pace faults)
 set(labels_of_test_faults_small_devices faults)
+set(labels_of_test_fields faults)
 set(labels_of_test_files cli)
 set(labels_of_test_kernel_gate manual)
 set(labels_of_test_library cli sanitize)

@@ -14,6 +14,7 @@ namespace clgauge {
 namespace {
 
 constexpr uint64_t kSmallestUncachedArray = 512 * kMiB;  // Several times any GPU's L2 cache.
+constexpr uint64_t kSmallestPart = 64 * kMiB;
 constexpr uint64_t kImageWidth = 4096;
 
 // How one case goes through its arrays.
@@ -51,7 +52,7 @@ struct Sweep {
                     .theoretical_rate = BusLimit()};
     Workload workload =
         KernelWorkload(session, work, {.passes = {pass}, .output = output, .is_repeatable = true});
-    workload.notes = ArrayNotes(session, bytes);
+    NoteArraySize(session, bytes, workload);
     return workload;
   }
 
@@ -99,7 +100,13 @@ class Stream : public DeviceBenchmark {
     const std::vector<float> period = RandomPeriod(session());
     const Buffer in = Upload(session(), period, sweep.floats());
     Measure(state, Unrolls(stride == 1), [&](const Trial& trial) {
-      return sweep.Summing(sweep.ShapeOf("stream_read", trial), in, period);
+      // Even on a shared GPU the part grows to 0.9 ms of reading, which is more than a cache holds.
+      Sweep part = sweep;
+      if (trial.is_brief) part.bytes = std::min(sweep.bytes, trial.scale * kSmallestPart);
+      Workload workload = part.Summing(part.ShapeOf("stream_read", trial), in, period);
+      workload.can_grow = part.bytes < sweep.bytes;
+      workload.can_share_device = stride == 1 && !settings().size;
+      return workload;
     });
   }
 

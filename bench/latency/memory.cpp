@@ -30,7 +30,6 @@ class Chase {
     WriteRepeating(session, next_, {links.data(), links.bytes});
     kernel_.setArg(0, out_.handle);
     kernel_.setArg(1, next_.handle);
-    if (session.device().IsCpu() && bytes <= kLargestRevisited) PrepareRevisits();
   }
 
   Workload WorkloadAt(uint64_t scale) {
@@ -63,18 +62,23 @@ class Chase {
 
   void PrepareRevisits() {
     revisit_kernel_ = session_.Kernel(LatencyProgram(), "revisit");
-    const uint64_t cores = session_.device().compute_units;
-    revisit_.emplace(revisit_kernel_, cores, 1, Allocate(session_, cores * sizeof(uint32_t)), next_,
-                     Upload(session_, cycle_, 2 * cycle_.size()), KernelCount(cycle_.size()),
-                     cl_uint{0});
+    const bool on_cpu = session_.device().IsCpu();
+    const uint64_t groups = on_cpu ? session_.device().compute_units : 1;
+    const size_t items = session_.GroupSize(revisit_kernel_, on_cpu ? 1 : 1024);
+    revisit_.emplace(
+        revisit_kernel_, groups, items, Allocate(session_, groups * items * sizeof(uint32_t)),
+        next_, Upload(session_, cycle_, 2 * cycle_.size()), KernelCount(cycle_.size()), cl_uint{0});
     revisit_->Pace(session_);
   }
 
-  // Any core may get the chase, and a ring that is cold for it can stay cold: a lap at the memory's
-  // pace takes so long that the shared cache's other users evict it. So every core first goes round
-  // quickly, in the chase's order, which leaves in the caches what the lap before would have.
+  // A ring that is cold can stay cold: a lap at the memory's pace takes so long that the cache's
+  // other users evict it. A CPU always has such users, and so has a GPU beside a desktop. There a
+  // kernel first goes round quickly, in the chase's order, which leaves in the caches what the lap
+  // before would have. On a CPU every core does so, since any of them may get the chase.
   void Revisit() {
-    if (!revisit_) return;
+    const bool has_other_users = session_.device().IsCpu() || session_.audit().is_shared();
+    if (!has_other_users || next_.bytes > kLargestRevisited) return;
+    if (!revisit_) PrepareRevisits();
     revisit_kernel_.setArg(5, KernelCount(position_));
     Events events;
     revisit_->Enqueue(session_.queue(), events);

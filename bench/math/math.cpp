@@ -60,6 +60,9 @@ class Calls {
         KernelWorkload(session_, {Unit::kItem, Product({lanes, type_.columns}), kBillion},
                        {.passes = {pass}, .output = sums, .can_grow = waves.can_grow});
     workload.notes = {accuracy.note};
+    const Function& function = builtin_.function;
+    workload.facts.input_ranges["x"] = {function.x.low, function.x.high};
+    if (function.TakesY()) workload.facts.input_ranges["y"] = {function.y.low, function.y.high};
     workload.sample_counters = [ulp = accuracy.max_ulp] { return Counters{{"max_ulp", ulp}}; };
     return workload;
   }

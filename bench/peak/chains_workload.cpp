@@ -86,7 +86,9 @@ Workload Launching(Session& session, const Chains& chains, const ChainLaunch& si
       .per_sample = Product({items, size.trips, chains.MultiplyAddsInTrip(), operations}),
       .per_iteration = kBillion,
       .theoretical_rate = chains.theoretical_rate};
-  return KernelWorkload(session, work, std::move(launch));
+  Workload workload = KernelWorkload(session, work, std::move(launch));
+  workload.can_share_device = true;
+  return workload;
 }
 
 }  // namespace

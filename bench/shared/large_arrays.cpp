@@ -29,12 +29,9 @@ uint64_t ArrayBytes(Session& session, uint64_t arrays, uint64_t stride, uint64_t
   return bytes;
 }
 
-std::vector<std::string> ArrayNotes(const Session& session, uint64_t bytes) {
-  std::vector<std::string> notes = {"over " + FormatBytes(bytes)};
-  if (bytes < kSmallestArray && !session.settings().size) {
-    notes.emplace_back("the most that fits, so a cache may hold part of it");
-  }
-  return notes;
+void NoteArraySize(const Session& session, uint64_t bytes, Workload& workload) {
+  workload.notes.push_back("over " + FormatBytes(bytes));
+  if (bytes < kSmallestArray && !session.settings().size) workload.facts.warnings[Warning::kCached];
 }
 
 }  // namespace clgauge

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "support/measure/session.h"
 #include "support/system/units.h"
@@ -17,7 +15,7 @@ inline constexpr uint64_t kLargestStreamedArray = 8 * kGiB;  // That --size may 
 uint64_t ArrayBytes(Session& session, uint64_t arrays, uint64_t stride = 1,
                     uint64_t most = UINT64_MAX);
 
-// What a row's label says of that size.
-std::vector<std::string> ArrayNotes(const Session& session, uint64_t bytes);
+// Puts that size in the row's label, and warns if a cache may hold a good part of it.
+void NoteArraySize(const Session& session, uint64_t bytes, Workload& workload);
 
 }  // namespace clgauge

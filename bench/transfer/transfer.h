@@ -17,7 +17,7 @@ class Transfer : public DeviceBenchmark {
 // Where nothing is copied, bytes over time would be no bandwidth.
 inline void MarkZeroCopy(Workload& workload) {
   workload.work.unit = Unit::kNoRate;
-  workload.notes = {"zero-copy"};
+  workload.facts.warnings[Warning::kZeroCopy];
 }
 
 inline void TransferSizes(Benchmark* cases) {

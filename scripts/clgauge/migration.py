@@ -25,12 +25,15 @@ _WARNINGS = {
     "partly_idle": r"watts when (.+)",
     "zero_copy": r"zero-copy",
     "cached": r".*a cache may hold.*",
-    "partial": r"covers .+",
-    "too_few_dimensions": r"\d+ of \d+ dimensions",
+    "guessed": r"guessed",
+    "partial": r"(covers .+)",
+    "idle_items": r"((?:under )?\d+% busy)",
+    "rows_overlap": r"rows overlap",
+    "too_few_dimensions": r"(\d+ of \d+ dimensions)",
     "no_output": r"no output",
     "varies": r"nondeterministic",
     "estimated": r"counts extrapolated",
-    "uncounted": r"uncounted: .+",
+    "uncounted": r"uncounted: (.+)",
     "unchecked": r"unchecked",
 }
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"

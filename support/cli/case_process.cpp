@@ -45,6 +45,7 @@ std::string HardwareListing(const Options& options) {
 
 message::Agenda AgendaOf(const Device& device, const std::vector<ChosenCase>& cases) {
   message::Agenda agenda{device};
+  if (const auto telemetry = OpenTelemetry(device)) agenda.link = telemetry->Link();
   std::set<std::string> counters;
   for (const ChosenCase& entry : cases) {
     agenda.cases.push_back(entry.run_name);

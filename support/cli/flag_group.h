@@ -47,10 +47,9 @@ class FlagGroup {
   }
 
   // Stands alone, or takes true or false.
-  void Switch(const std::string& flag, const std::string& help, bool& target) {
-    Value(flag, " ", help, [&target](const FlagValue& value) {
-      target = value.Truth();
-    })->expected(0, 1);
+  CLI::Option* Switch(const std::string& flag, const std::string& help, bool& target) {
+    return Value(flag, " ", help, [&target](const FlagValue& value) { target = value.Truth(); })
+        ->expected(0, 1);
   }
 
  private:

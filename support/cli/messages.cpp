@@ -2,35 +2,27 @@
 
 #include <nlohmann/json.hpp>
 
-// NOLINTBEGIN(readability-identifier-naming): the JSON library looks for these names.
-namespace benchmark {
-
-void to_json(nlohmann::json& json, const Counter& counter) { json = counter.value; }
-void from_json(const nlohmann::json& json, Counter& counter) { counter = json.get<double>(); }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BenchmarkName, function_name, args, min_time, min_warmup_time,
-                                   iterations, repetitions, time_type, threads)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BenchmarkReporter::Run, run_name, family_index,
-                                   per_family_instance_index, run_type, aggregate_name,
-                                   aggregate_unit, report_label, iterations, threads,
-                                   repetition_index, repetitions, time_unit, real_accumulated_time,
-                                   cpu_accumulated_time, complexity, report_big_o, report_rms,
-                                   counters)
-
-}  // namespace benchmark
-// NOLINTEND(readability-identifier-naming)
-
 namespace clgauge {
 
 // What the outputs say of it.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, board, platform, driver, version, version_number,
-                                   type, compute_units, clock_mhz, global_memory, nvidia_capability)
+                                   type, compute_units, clock_mhz, global_memory, nvidia_capability,
+                                   uuid, pci_address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PcieLink, generation, width)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, warnings, by_host_clock, variant, samples_ns,
+                                   input_ranges, fingerprint, launch_hash, problem_hash,
+                                   is_reference, defines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, outcome, iteration_ns, host_iteration_ns, counters, facts,
+                                   label, reason, skip_kind, name, run_name, repetition,
+                                   repetitions, threads, iterations, time_unit, is_sampled,
+                                   aggregate, is_ratio, complexity)
 
 namespace message {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, is_first, device, remaining, finished_repetitions,
                                    may_interleave)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heartbeat, timed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Agenda, device, cases, own_counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Agenda, device, cases, own_counters, link)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Begun, row)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, rows, ends_case)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, status, reply, error)

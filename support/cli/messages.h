@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/opencl/device.h"
+#include "support/opencl/telemetry.h"
 #include "support/report/rows.h"
 
 namespace clgauge::message {
@@ -16,7 +17,7 @@ struct Assignment {
   bool is_first = true;
   Device device;
   std::vector<std::string> remaining;
-  std::vector<BenchmarkRun> finished_repetitions;  // Of those cases.
+  std::vector<Row> finished_repetitions;  // Of those cases.
   bool may_interleave = true;
 };
 
@@ -30,15 +31,16 @@ struct Agenda {
   Device device;
   std::vector<std::string> cases;
   std::vector<std::string> own_counters;
+  PcieLink link;
 };
 
 // A DeviceBenchmark begins a repetition, which gets this row if the process dies in it.
 struct Begun {
-  BenchmarkRun row;
+  Row row;
 };
 
 struct Rows {
-  std::vector<BenchmarkRun> rows;
+  std::vector<Row> rows;
   bool ends_case = true;  // False for rows that are sent ahead of the library's report.
 };
 

@@ -59,6 +59,10 @@ void AddSamplingFlags(CLI::App& app, Settings& settings, RepetitionFlags& repeti
              [&](const FlagValue& value) { settings.clock_ramp_seconds = value.Seconds(0, 60); })
       ->envname("CLGAUGE_CLOCK_RAMP");
   flags
+      .Switch("--ignore-busy", "Measure without checking that nothing else uses the device",
+              settings.ignores_busy)
+      ->envname("CLGAUGE_IGNORE_BUSY");
+  flags
       .Value("--builders", "N", "Processes that compile ahead; 0 for none [automatic]",
              [&](const FlagValue& value) { settings.builders = value.Count(0, 256); })
       ->envname("CLGAUGE_BUILDERS");
@@ -236,6 +240,7 @@ Options ParseOptions(const std::vector<std::string>& arguments, Unfiltered unfil
   if (dry_run) {
     options.settings.warmup = 0;
     options.settings.clock_ramp_seconds = 0;
+    options.settings.ignores_busy = true;
     options.settings.runs = 1;
     options.repetitions.count = 1;
     options.repetitions.iterations = 1;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "support/measure/result_counters.h"
 #include "support/system/signals.h"
 
 namespace clgauge {
@@ -11,37 +10,44 @@ void TellSupervisor(const Channel& channel, const message::Message& message) {
   if (!channel.Send(message::Encode(message))) ExitNow(1);
 }
 
-BenchmarkRun EmptyRow(const std::string& run_name, int64_t repetition, int64_t repetitions) {
-  BenchmarkRun row;
-  row.run_name.function_name = run_name;
-  row.family_index = row.per_family_instance_index = 0;
-  row.repetition_index = repetition;
-  row.repetitions = repetitions;
-  return row;
-}
-
-BenchmarkRun WithResult(BenchmarkRun row, const Result& result) {
-  row.real_accumulated_time = result.iteration_ns / 1e9;
-  row.counters = PackCounters(result);
-  row.report_label = PackLabel(result);
-  return row;
-}
-
 Relay::Relay(Channel channel, const std::vector<ChosenCase>& cases, int repetitions,
-             const std::vector<BenchmarkRun>& finished_repetitions, BuildAhead build_ahead)
+             const std::vector<Row>& finished_repetitions, BuildAhead build_ahead)
     : channel_(channel), repetitions_(repetitions), build_ahead_(std::move(build_ahead)) {
   for (const ChosenCase& entry : cases) {
     if (entry.fixture == nullptr) continue;
     cases_.emplace(std::pair(entry.fixture->RegisteredName(), entry.arguments), FixtureCase{entry});
   }
-  for (const BenchmarkRun& run : finished_repetitions) {
-    finished_[{run.run_name.str(), run.repetition_index}] = static_cast<Result>(RowOf(run));
+  for (const Row& row : finished_repetitions) {
+    finished_[row.run_name][row.repetition] = static_cast<const Result&>(row);
   }
+}
+
+Row Relay::WithFacts(Row row) const {
+  const auto repetitions = finished_.find(row.run_name);
+  if (repetitions == finished_.end() || !row.IsMeasured()) return row;
+  if (row.aggregate.empty()) {
+    if (repetitions->second.contains(row.repetition)) {
+      row.facts = repetitions->second.at(row.repetition).facts;
+    }
+    return row;
+  }
+  // An aggregate has every repetition's warnings, and no samples. Its label is the longest, since
+  // labels differ only by their warnings.
+  Warnings warnings;
+  for (const auto& [repetition, result] : repetitions->second) {
+    warnings.insert(result.facts.warnings.begin(), result.facts.warnings.end());
+    if (result.label.size() < row.label.size()) continue;
+    row.label = result.label;
+    row.facts = result.facts;
+  }
+  row.facts.warnings = warnings;
+  row.facts.samples_ns.clear();
+  return row;
 }
 
 void Relay::ReportRuns(const std::vector<Run>& runs) {
   message::Rows report;
-  for (const Run& run : runs) report.rows.push_back(WithOutcomeInCounters(run));
+  for (const Run& run : runs) report.rows.push_back(WithFacts(RowOf(run)));
   TellSupervisor(channel_, report);
 }
 
@@ -50,19 +56,17 @@ Listener::Start Relay::Begin(const std::string& registered_name,
   FixtureCase& fixture_case = cases_.at({registered_name, arguments});
   const std::string& run_name = fixture_case.entry.run_name;
   const int64_t repetition = fixture_case.begun++;
-  const auto earlier = finished_.find({run_name, repetition});
-  if (earlier != finished_.end()) return {.earlier = earlier->second};
+  const std::map<int64_t, Result>& finished = finished_[run_name];
+  if (finished.contains(repetition)) return {.earlier = finished.at(repetition)};
   running_ = EmptyRow(run_name, repetition, std::max<int64_t>(repetitions_, repetition + 1));
   running_.time_unit = fixture_case.entry.fixture->GetTimeUnit();
   LetCrashesKill();
   TellSupervisor(channel_, message::Begun{running_});
   last_heartbeat_ = std::chrono::steady_clock::now();
-  return {.case_name = WithoutManualTime(run_name)};
+  return {.case_name = running_.name};
 }
 
-void Relay::BeforeBody(Session& session) {
-  build_ahead_.BeforeCase(session, running_.run_name.function_name);
-}
+void Relay::BeforeBody(Session& session) { build_ahead_.BeforeCase(session, running_.run_name); }
 
 void Relay::Progress() {
   LetCrashesKill();
@@ -77,6 +81,7 @@ void Relay::End(const std::optional<Result>& result) {
     TellSupervisor(channel_, message::Done{.status = 1, .error = result->reason});
     ExitNow(0);
   }
+  if (result) finished_[running_.run_name][running_.repetition] = *result;
   message::Rows ahead{.ends_case = false};
   // The library keeps repetitions until the last, and may be told to report only their aggregates.
   if (result && (repetitions_ > 1 || !result->IsMeasured())) {

@@ -27,7 +27,7 @@ void TellSupervisor(const Channel& channel, const message::Message& message);
 class Relay : public benchmark::BenchmarkReporter, public Listener {
  public:
   Relay(Channel channel, const std::vector<ChosenCase>& cases, int repetitions,
-        const std::vector<BenchmarkRun>& finished_repetitions, BuildAhead build_ahead);
+        const std::vector<Row>& finished_repetitions, BuildAhead build_ahead);
 
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& runs) override;
@@ -43,17 +43,17 @@ class Relay : public benchmark::BenchmarkReporter, public Listener {
     int64_t begun = 0;
   };
 
+  Row WithFacts(Row row) const;
+
   Channel channel_;
   int repetitions_;
   BuildAhead build_ahead_;
   std::map<std::pair<std::string, std::vector<int64_t>>, FixtureCase> cases_;
-  std::map<std::pair<std::string, int64_t>, Result> finished_;
-  BenchmarkRun running_;
+  // By case and repetition. Google Benchmark's rows have no place for a result's facts, so they
+  // are added from here.
+  std::map<std::string, std::map<int64_t, Result>> finished_;
+  Row running_;
   std::chrono::steady_clock::time_point last_heartbeat_;
 };
-
-// A row for one repetition of the case, without a result.
-BenchmarkRun EmptyRow(const std::string& run_name, int64_t repetition, int64_t repetitions);
-BenchmarkRun WithResult(BenchmarkRun row, const Result& result);
 
 }  // namespace clgauge

@@ -8,7 +8,6 @@
 
 #include "support/cli/case_choice.h"
 #include "support/cli/progress.h"
-#include "support/cli/relay.h"
 #include "support/report/device_summary.h"
 #include "support/system/log.h"
 
@@ -23,7 +22,8 @@ RunInfo DescribeRun(const Options& options, const message::Agenda& agenda) {
                .user_context = options.output.context,
                .own_counters = agenda.own_counters,
                .has_aggregates = options.repetitions.count > 1,
-               .seed = options.settings.seed};
+               .seed = options.settings.seed,
+               .link = agenda.link};
   for (const std::string& name : agenda.cases) info.cases.push_back(WithoutManualTime(name));
   return info;
 }
@@ -75,6 +75,7 @@ std::vector<std::string> LimitingFlags(const Options& options) {
   if (!settings.variant.empty()) flags.emplace_back("--variant");
   if (settings.max_memory) flags.emplace_back("--max-memory");
   if (settings.clock_ramp_seconds == 0) flags.emplace_back("--clock-ramp=0");
+  if (settings.ignores_busy) flags.emplace_back("--ignore-busy");
   for (const auto& [flag, family] : options.family_flags_given) flags.push_back(flag);
   return flags;
 }
@@ -95,38 +96,32 @@ RunRecord::RunRecord(const Options& options, const message::Agenda& agenda,
     family_indices_.emplace(family, family_indices_.size());
     cases_[name].instance_index = instances[family]++;
   }
-  for (const auto& reporter : reporters_) reporter->ReportContext({});
+  for (const auto& reporter : reporters_) reporter->Begin();
 }
 
-void RunRecord::ShowProgress(const BenchmarkRun& begun) {
+void RunRecord::ShowProgress(const Row& begun) {
   if (options_.settings.verbosity > 0) return;  // The log of the trials would run into it.
   ReplaceProgressLine(ProgressText(runs_, agenda_.cases.size() * options_.repetitions.count,
-                                   since_first_case_.Seconds(),
-                                   WithoutManualTime(begun.run_name.str())));
+                                   since_first_case_.Seconds(), begun.name));
 }
 
 void RunRecord::Add(message::Rows report) {
   ReplaceProgressLine("");
-  std::vector<BenchmarkRun> news;
-  for (BenchmarkRun& run : report.rows) {
-    const std::string name = run.run_name.str();
-    CaseRecord& record = cases_[name];
+  for (Row& row : report.rows) {
+    CaseRecord& record = cases_[row.run_name];
     record.ended |= report.ends_case;
-    run.family_index = family_indices_[FamilyOf(name)];
-    run.per_family_instance_index = record.instance_index;
-    if (run.run_type == BenchmarkRun::RT_Iteration) {
-      if (record.sent_ahead.contains(run.repetition_index)) continue;
-      if (!report.ends_case) record.sent_ahead.emplace(run.repetition_index, run);
-      const Row row = RowOf(run);
+    row.family_index = family_indices_[FamilyOf(row.run_name)];
+    row.instance_index = record.instance_index;
+    if (row.aggregate.empty()) {
+      if (record.sent_ahead.contains(row.repetition)) continue;
+      if (!report.ends_case) record.sent_ahead.emplace(row.repetition, row);
       Count(row, record);
-      if (!row.IsMeasured()) families_with_gaps_.insert(run.family_index);
+      if (!row.IsMeasured()) families_with_gaps_.insert(row.family_index);
     }
-    const bool is_fit = run.report_big_o || run.report_rms;
-    if (is_fit && families_with_gaps_.contains(run.family_index)) continue;
-    news.push_back(run);
-    rows_.push_back(RowOf(run));
+    if (row.IsFit() && families_with_gaps_.contains(row.family_index)) continue;
+    rows_.push_back(row);
+    for (const auto& reporter : reporters_) reporter->Report(row);
   }
-  for (const auto& reporter : reporters_) reporter->ReportRuns(news);
 }
 
 void RunRecord::Count(const Row& row, CaseRecord& record) {
@@ -144,7 +139,7 @@ std::vector<std::string> RunRecord::RemainingCases() const {
   return remaining;
 }
 
-BenchmarkRun RunRecord::NextRowOf(const std::string& name) const {
+Row RunRecord::NextRowOf(const std::string& name) const {
   const auto& sent = cases_.at(name).sent_ahead;
   return EmptyRow(name, sent.empty() ? 0 : sent.rbegin()->first + 1, options_.repetitions.count);
 }

@@ -21,13 +21,13 @@ class RunRecord {
   // Opens the outputs, and so empties an earlier result file.
   RunRecord(const Options& options, const message::Agenda& agenda, OutputFile standard_output);
 
-  void ShowProgress(const BenchmarkRun& begun);
+  void ShowProgress(const Row& begun);
   void Add(message::Rows report);
 
   // Those that the library has not reported, in its order.
   std::vector<std::string> RemainingCases() const;
   // An empty row for the first repetition of the case that has none.
-  BenchmarkRun NextRowOf(const std::string& name) const;
+  Row NextRowOf(const std::string& name) const;
   message::Assignment NextAssignment() const;
   bool CanWrite() const;
 
@@ -39,7 +39,7 @@ class RunRecord {
     int64_t instance_index = 0;
     bool ended = false;
     bool any_skipped = false;
-    std::map<int64_t, BenchmarkRun> sent_ahead;  // By repetition.
+    std::map<int64_t, Row> sent_ahead;  // By repetition.
   };
 
   void Count(const Row& row, CaseRecord& record);

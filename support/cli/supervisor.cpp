@@ -21,11 +21,11 @@ constexpr double kSliceSeconds = 0.05;
 struct Attempt {
   bool has_agenda = false;
   bool timed = false;
-  std::optional<BenchmarkRun> running;
+  std::optional<Row> running;
   std::optional<message::Done> done;
-  std::string loss;  // Why it ended without that.
+  std::string loss;  // Why it ended without that, or badly after it.
 
-  const std::string& Cause() const { return done ? done->error : loss; }
+  const std::string& Cause() const { return done && !done->error.empty() ? done->error : loss; }
 };
 
 class Supervisor {
@@ -41,7 +41,9 @@ class Supervisor {
       if (!attempt.has_agenda) {
         return GiveUp(fmt::format("{} is gone ({})", assignment.device.Title(), attempt.Cause()));
       }
-      if (attempt.done && attempt.done->status == 0) return Close(true);
+      if ((attempt.done && attempt.done->status == 0) || record_->RemainingCases().empty()) {
+        return EndAfterLastCase(attempt);
+      }
 
       const bool in_order = !options_.repetitions.interleave || !assignment.may_interleave;
       const bool is_blamed = FailLostCase(attempt, in_order);
@@ -66,8 +68,11 @@ class Supervisor {
         std::visit([&](auto& body) { Take(attempt, std::move(body)); }, *message);
       }
     }
-    // A sanitizer's report of leaks comes after the last message, and shows only in the status.
-    ended_cleanly_ = process.Stop(attempt.done ? 4 * WorkerProcess::kGraceSeconds : 0).status == 0;
+    const ProcessEnd end = process.Stop(attempt.done ? 4 * WorkerProcess::kGraceSeconds : 0);
+    // A crash at exit, or a sanitizer's report of leaks, comes after the last message.
+    if (attempt.done && (end.status != 0 || end.signal != 0)) {
+      attempt.loss = "the process ended with " + Describe(end);
+    }
     return attempt;
   }
 
@@ -118,15 +123,16 @@ class Supervisor {
 
   void Take(Attempt& attempt, message::Rows rows) {
     attempt.running.reset();
-    attempt.timed = false;  // Any other kind of benchmark gives no sign of progress.
     record_.value().Add(std::move(rows));
+    // The next case may be a plain benchmark, which gives no sign of progress.
+    attempt.timed = record_.value().RemainingCases().empty();
   }
 
   // Nor does such a benchmark say when it begins, so it is known only by its place in the order.
   bool FailLostCase(const Attempt& attempt, bool in_order) {
     const std::vector<std::string> remaining = record_->RemainingCases();
-    if (remaining.empty() || (!attempt.running && !in_order)) return false;
-    const BenchmarkRun row = attempt.running.value_or(record_->NextRowOf(remaining.front()));
+    if (!attempt.running && !in_order) return false;
+    const Row row = attempt.running.value_or(record_->NextRowOf(remaining.front()));
     record_->Add({.rows = {WithResult(row, Result::Failed(attempt.Cause()))}});
     return true;
   }
@@ -145,12 +151,18 @@ class Supervisor {
     } else {
       Log("{}: {}\n", program_, done.error);
     }
-    return done.status == 0 && !ended_cleanly_ ? 1 : done.status;
+    return done.status == 0 && !attempt.loss.empty() ? 1 : done.status;
   }
 
-  int Close(bool finished) {
-    return record_->Close(finished) && finished && ended_cleanly_ ? 0 : 1;
+  // The driver may still crash or hang while it frees what the last case left.
+  int EndAfterLastCase(const Attempt& attempt) {
+    const int status = Close(true);
+    if (attempt.Cause().empty()) return status;
+    Log("{}: after the last case: {}; every row is kept\n", program_, attempt.Cause());
+    return 1;
   }
+
+  int Close(bool finished) { return record_->Close(finished) && finished ? 0 : 1; }
 
   int GiveUp(const std::string& cause) {
     const size_t left = record_->RemainingCases().size();
@@ -169,7 +181,6 @@ class Supervisor {
   std::string program_;
   OutputFile out_;  // Until the record takes it.
   std::optional<RunRecord> record_;
-  bool ended_cleanly_ = true;
 };
 
 }  // namespace

@@ -118,10 +118,8 @@ DriveOptions ParseDriveOptions(const std::vector<std::string>& words) {
   const auto [ignored, flag_files] = ParseGflags(flags, words);
   options.flag_files = flag_files;
   Settings& sampling = options.settings.sampling;
+  sampling = SettingsFromEnvironment();
   sampling.runs = std::max(options.settings.runs, kCheckedDriveRuns);
-  if (const char* ramp = std::getenv("CLGAUGE_CLOCK_RAMP")) {
-    sampling.clock_ramp_seconds = FlagValue{"CLGAUGE_CLOCK_RAMP", ramp}.Seconds(0, 60);
-  }
   if (version) options.reply = "bench_drive (clgauge) " CLGAUGE_VERSION "\n";
   if (help) {
     options.reply =

@@ -49,9 +49,16 @@ uint64_t HashOfLaunch(Launch launch, uint64_t seed) {
   return Absorb(is_random ? seed : 0, FormatFlags(launch));
 }
 
-uint64_t HashOfWholeLaunch(Launch launch, uint64_t seed) {
-  for (ArgSpec& spec : launch.args) spec.name.clear();
-  return HashOfLaunch(std::move(launch), seed);
+LaunchHashes HashesOfWholeLaunch(const Launch& launch, const Launch& given, uint64_t seed) {
+  const auto hash = [&](bool with_chosen_lengths) {
+    Launch hashed = launch;
+    for (ArgSpec& spec : hashed.args) {
+      if (!with_chosen_lengths && given.Spec(spec.name).length.empty()) spec.length.clear();
+      spec.name.clear();
+    }
+    return HashOfLaunch(std::move(hashed), seed);
+  };
+  return {.launch = hash(true), .problem = hash(false)};
 }
 
 }  // namespace clgauge::drive

@@ -12,8 +12,18 @@ namespace clgauge::drive {
 // by its path, and the seed only if some fill is random. Throws UsageError if a file cannot be
 // read.
 uint64_t HashOfLaunch(Launch launch, uint64_t seed);
-// For a launch that has every argument, in order. Renaming a parameter does not change this.
-uint64_t HashOfWholeLaunch(Launch launch, uint64_t seed);
+
+struct LaunchHashes {
+  uint64_t launch = 0;
+  // The same without the lengths that the planner chose. Those follow from the kernel's accesses,
+  // so an edit such as reading x[i + 1] changes them though the problem is the same.
+  uint64_t problem = 0;
+};
+
+// For a launch that has every argument, in order, of which the flags stated `given`. Renaming a
+// parameter changes neither hash.
+LaunchHashes HashesOfWholeLaunch(const Launch& launch, const Launch& given, uint64_t seed);
+
 uint64_t HashOfFile(const std::string& path);
 
 }  // namespace clgauge::drive

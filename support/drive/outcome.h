@@ -19,6 +19,7 @@ enum class Outcome {
   kInputInsensitive,
   kNoOutput,
   kWrongOutput,  // Only in bench_all.
+  kBusy,         // Not in cldrive: other work on the device kept the kernel from being timed.
   kClError,
   // Those that cldrive does not have.
   kCrash,
@@ -39,6 +40,7 @@ constexpr std::string_view NameOf(Outcome outcome) {
                                          "INPUT_INSENSITIVE",
                                          "NO_OUTPUT",
                                          "WRONG_OUTPUT",
+                                         "DEVICE_BUSY",
                                          "CL_ERROR",
                                          "CRASH",
                                          "TIMEOUT",

@@ -7,9 +7,10 @@
 namespace clgauge {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, verbosity, mutes_compiler, warmup, runs, min_seconds,
-                                   min_warmup_seconds, clock_ramp_seconds, budget_seconds, power)
+                                   min_warmup_seconds, clock_ramp_seconds, budget_seconds, power,
+                                   ignores_busy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Power, watts, launches_per_second)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, nanoseconds, host_nanoseconds, by_host_clock, notes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, nanoseconds, host_nanoseconds, by_host_clock, warnings,
                                    is_verified, clock_mhz, power)
 
 }  // namespace clgauge
@@ -39,7 +40,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, source, file, kernel, settings
                                    studies_buffers, wider)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, parameters, local_memory, private_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRun, transferred_bytes, transfer_ns, kernel_ns)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, outcome, lacks_memory, message, doubt, kernels,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, outcome, lacks_memory, message, doubts, kernels,
                                    source_digest, launch, runs, timings, parameters,
                                    is_known_to_end, work, took_wider)
 

@@ -105,7 +105,7 @@ struct Reply {
   Outcome outcome = Outcome::kPass;
   bool lacks_memory = false;  // That is why the outcome is kClError.
   std::string message;        // The cause of a failure, or a remark on a success.
-  std::string doubt;          // For kPlan: how far the launch may be from the meant one.
+  Warnings doubts;            // For kPlan: how the launch may differ from the meant one.
   std::vector<KernelInfo> kernels;
   uint64_t source_digest = 0;  // For kInspect: of the source with its includes.
   Launch launch;

@@ -17,6 +17,7 @@ namespace {
 void RequirePass(const Reply& reply) {
   if (reply.outcome == Outcome::kPass) return;
   if (reply.outcome == Outcome::kWrongOutput) throw WrongOutput(reply.message);
+  if (reply.outcome == Outcome::kBusy) throw Skip(SkipKind::kBusy, reply.message);
   const std::string reason =
       fmt::format("{}: {}", NameOf(reply.outcome), WithEachErrorOnce(reply.message));
   if (IsAboutParameters(reply.outcome)) throw Skip(SkipKind::kUnsupported, reason);
@@ -35,8 +36,10 @@ void RequireWholeCommands(Session& session) {
   output.Inspect(Check::kFull);
 }
 
-std::string HashNote(const char* name, uint64_t hash) {
-  return fmt::format("{}={:016x}", name, hash);
+void SetHashes(Facts& facts, uint64_t fingerprint, const LaunchHashes& hashes) {
+  facts.fingerprint = fmt::format("{:016x}", fingerprint);
+  facts.launch_hash = fmt::format("{:016x}", hashes.launch);
+  facts.problem_hash = fmt::format("{:016x}", hashes.problem);
 }
 
 }  // namespace
@@ -74,10 +77,13 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
       timed.counters["reference_host_ns"] = Median(theirs.host_nanoseconds);
     }
   }
-  timed.notes.insert(timed.notes.end(), {timed.plan.doubt, timed.reply.message});
+  timed.facts.warnings.merge(timed.plan.doubts);
   const Work work = WorkOf(timed);
   state.counters = {timed.counters.begin(), timed.counters.end()};
-  Measure(state, Workload{.work = work, .notes = timed.notes, .timings = timed.reply.timings});
+  Measure(state, Workload{.work = work,
+                          .notes = timed.notes,
+                          .timings = timed.reply.timings,
+                          .facts = timed.facts});
 }
 
 const ReferenceRun* UserKernel::RunReference() {
@@ -85,7 +91,9 @@ const ReferenceRun* UserKernel::RunReference() {
   if (!bench.HasReference()) return nullptr;
   const auto require = [&](const Reply& reply) {
     if (reply.outcome == Outcome::kPass) return;
-    if (bench.IsReference(user_.kernel) || reply.lacks_memory) RequirePass(reply);
+    if (bench.IsReference(user_.kernel) || reply.lacks_memory || reply.outcome == Outcome::kBusy) {
+      RequirePass(reply);
+    }
     throw std::runtime_error(fmt::format("not checked or timed, since the reference failed: {}: {}",
                                          NameOf(reply.outcome), reply.message));
   };
@@ -113,7 +121,7 @@ UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
                                        .answers = is_compared ? reference->answers() : Answers{}});
     if (is_compared) CheckOnWiderInputs(subject, timed);
   }
-  if (timed.reply.outcome == Outcome::kWrongOutput && !user_.plan.doubt.empty()) {
+  if (timed.reply.outcome == Outcome::kWrongOutput && !user_.plan.doubts.empty()) {
     timed.reply.message += "; the likely cause: " + user_.plan.message;
   }
   RequirePass(timed.reply);
@@ -122,12 +130,12 @@ UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
     Log("{}: fastest: {}\n", driver.sources()[subject.source].path,
         driver.FlagsFor(subject, timed.reply.launch));
   }
-  if (is_reference) timed.notes.emplace_back("reference");
+  timed.facts.is_reference = is_reference;
   // Equal for two runs only if they time the same code on the same arguments.
   const uint64_t fingerprint = Digest(subject.build_options + FormatFlags(user_.plan.launch),
                                       driver.Inspection(subject.source).source_digest);
-  timed.notes.push_back(HashNote("fingerprint", fingerprint));
-  timed.notes.push_back(HashNote("launch", HashOfWholeLaunch(user_.plan.launch, settings.seed)));
+  SetHashes(timed.facts, fingerprint,
+            HashesOfWholeLaunch(user_.plan.launch, subject.given, settings.seed));
   return timed;
 }
 
@@ -148,7 +156,8 @@ UserKernel::Timed UserKernel::TimeWinner(const Answers& answers) {
                                              .launch = timed.plan.launch,
                                              .answers = answers});
     if (bench.HasReference()) CheckOnWiderInputs(subject, timed);
-    if (is_first && timed.reply.outcome != Outcome::kPass) {
+    if (is_first && timed.reply.outcome != Outcome::kPass &&
+        timed.reply.outcome != Outcome::kBusy) {
       tuner_->RejectWinner(timed.reply);
       continue;
     }
@@ -160,13 +169,13 @@ UserKernel::Timed UserKernel::TimeWinner(const Answers& answers) {
           driver.FlagsFor(subject, launch));
     }
     timed.counters = tuner_->Effects();
-    // Both hashes are of the search and not of its winner, which may differ between equal runs.
+    timed.facts.defines = tuner_->RelevantPart(*winner);
     timed.notes.insert(timed.notes.begin(),
-                       {FormatAssignment(tuner_->RelevantPart(*winner)),
+                       {FormatAssignment(timed.facts.defines),
                         "gsize=" + FormatSizes(launch.global), "lsize=" + FormatSizes(launch.local),
                         "best of " + tuner_->Tally(), is_checked ? "" : "unchecked"});
-    timed.notes.push_back(HashNote("fingerprint", tuner_->Fingerprint()));
-    timed.notes.push_back(HashNote("launch", tuner_->HashOfProblem()));
+    // The hashes are of the search and not of its winner, which may differ between equal runs.
+    SetHashes(timed.facts, tuner_->Fingerprint(), tuner_->HashesOfProblem());
     return timed;
   }
   throw std::runtime_error(
@@ -190,15 +199,15 @@ Work UserKernel::WorkOf(Timed& timed) const {
   const uint64_t flops = amount(job.flops, count.flops);
   const uint64_t bytes = amount(job.bytes, count.bytes);
   if (count.is_extrapolated && ((!job.flops && flops > 0) || (!job.bytes && bytes > 0))) {
-    timed.notes.emplace_back("counts extrapolated");
+    timed.facts.warnings[Warning::kEstimated];
   }
   const bool lacks_flops = !job.flops && !timed.reply.work;
   const bool lacks_bytes =
       !job.bytes && (!timed.reply.work || (count.is_extrapolated && bytes == 0));
   if (lacks_flops || lacks_bytes) {
-    timed.notes.push_back(fmt::format("uncounted: give {}", !lacks_bytes  ? "--flops"
-                                                            : lacks_flops ? "--flops and --bytes"
-                                                                          : "--bytes"));
+    timed.facts.warnings[Warning::kUncounted] = !lacks_bytes  ? "give --flops"
+                                                : lacks_flops ? "give --flops and --bytes"
+                                                              : "give --bytes";
   }
   if (job.roofline && count.double_flops > 0) {
     const double share = static_cast<double>(count.double_flops) / static_cast<double>(count.flops);

@@ -33,6 +33,7 @@ class UserKernel : public DeviceBenchmark {
     Reply reply;
     std::vector<std::string> notes;
     Counters counters;
+    Facts facts;
   };
 
   void BenchmarkCase(benchmark::State& state) override;

@@ -4,7 +4,9 @@ add_library(clgauge_measure STATIC
   clock_ramp.cpp
   clocks.cpp
   conditions.cpp
+  contention.cpp
   cover.cpp
+  cpu_load.cpp
   device_benchmark.cpp
   host_timed.cpp
   kernel_workload.cpp
@@ -16,12 +18,16 @@ add_library(clgauge_measure STATIC
   result_counters.cpp
   runner.cpp
   sampler.cpp
+  screening.cpp
   series.cpp
   session.cpp
+  settings.cpp
   spinner.cpp
+  summary.cpp
   theoretical.cpp
   unit_rates.cpp
   variant.cpp
+  warnings.cpp
 )
 target_link_libraries(clgauge_measure PUBLIC clgauge_opencl benchmark::benchmark
                       PRIVATE $<BUILD_INTERFACE:clgauge_kernels>)

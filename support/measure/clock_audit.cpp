@@ -1,6 +1,7 @@
 #include "support/measure/clock_audit.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/measure/statistics.h"
 
@@ -13,6 +14,7 @@ constexpr double kLongestAuditLaunchNs = 50e6;
 constexpr int kShortAuditLaunches = 7;
 constexpr int kConfirmingLaunches = 3;
 constexpr int kLongAuditLaunches = 16;
+constexpr double kSameClock = 0.9;
 // As kRoughAgreement, for an audit that may try until it meets a quiet moment.
 constexpr double kAuditAgreement = 0.97;
 
@@ -21,21 +23,22 @@ constexpr double kLongestImitatedNs = 2e6;
 constexpr double kBatchNs = 1e6;
 constexpr int kBatchAttempts = 3;
 
+constexpr double kPacingPieceNs = 100e3;
+constexpr double kOverheadsInPacingPiece = 20;
+constexpr double kFirstSharingTestNs = 20e6;  // Longer than a frame of a desktop.
+// On an idle H100, long and short launches keep the same pace within 1%.
+constexpr double kInterruptedSlowdown = 1.03;
+constexpr double kQuietNsAfterInterruption = 300e6;
+// A launch on an idle H100 waits 7 us, and one behind another process up to 2,400.
+constexpr double kUsualWaits = 4;
+constexpr double kLongWaitNs = 100e3;
+
 }  // namespace
 
 ClockAudit::ClockAudit(Context& context, const cl::Program& harness, Scope scope)
-    : spinner_(context, harness) {
+    : spinner_(context, harness), watches_sharing_(scope == Scope::kPaceTimerAndSharing) {
+  TimeShortestLaunch();
   cl_uint steps = Spinner::kFewestSteps;
-  std::vector<double> round_trips;
-  std::vector<double> event_times;
-  for (int launch = 0; launch < kShortAuditLaunches; ++launch) {
-    const Sample sample = Spin(steps);
-    round_trips.push_back(sample.host_ns);
-    event_times.push_back(sample.event_ns.value_or(0));
-  }
-  round_trip_ns_ = Least(round_trips);
-  shortest_event_ns_ = Least(event_times);
-
   const double enough_ns =
       (scope == Scope::kPace ? kPacingLaunchNs : kAuditLaunchNs) + round_trip_ns_;
   for (double long_ns = 0; long_ns < enough_ns && steps < Spinner::kMostSteps;) {
@@ -48,7 +51,19 @@ ClockAudit::ClockAudit(Context& context, const cl::Program& harness, Scope scope
   }
   long_steps_ = steps;
   for (int repeat = 0; repeat < kConfirmingLaunches; ++repeat) SpinLong();
-  if (scope == Scope::kPaceAndTimer) Recheck();
+  if (can_see_sharing()) SlowdownByOthers(kFirstSharingTestNs);
+  if (scope != Scope::kPace) Recheck();
+}
+
+void ClockAudit::TimeShortestLaunch() {
+  for (int launch = 0; launch < kShortAuditLaunches; ++launch) {
+    const Sample sample = Spin(Spinner::kFewestSteps);
+    const double event_ns = sample.event_ns.value_or(0);
+    shortest_event_ns_ = std::min(shortest_event_ns_, event_ns);
+    round_trip_ns_ = std::min(round_trip_ns_, sample.host_ns);
+    round_trip_without_wait_ns_ =
+        std::min(round_trip_without_wait_ns_, std::max(sample.host_ns - sample.wait_ns, event_ns));
+  }
 }
 
 Sample ClockAudit::Spin(cl_uint steps) {
@@ -57,11 +72,18 @@ Sample ClockAudit::Spin(cl_uint steps) {
   if (fault_ == TimerFault::kNone && sample.event_ns < Spinner::kLeastNsInStep * steps) {
     fault_ = TimerFault::kFarBelowHost;
   }
+  NoticeWait(sample);
   if (steps < long_steps_) return sample;
+  has_hint_of_sharing_ |= sample.event_ns > kInterruptedSlowdown * step_ns_ * steps;
   const double by_host = (sample.host_ns - round_trip_ns_) / (steps - Spinner::kFewestSteps);
   // Where round trips vary by milliseconds, that can come out too short.
   const double by_events = fault_ == TimerFault::kNone ? sample.event_ns.value_or(0) / steps : 0;
   step_ns_ = std::min(step_ns_, std::max({by_host, by_events, Spinner::kLeastNsInStep}));
+  // The cost of launching is the shortest launch less its steps, so both must be of one clock.
+  if (step_ns_ < kSameClock * step_ns_at_shortest_ && steps > Spinner::kFewestSteps) {
+    step_ns_at_shortest_ = step_ns_;
+    TimeShortestLaunch();
+  }
   return sample;
 }
 
@@ -96,13 +118,69 @@ void ClockAudit::Recheck() {
   double best_share = 0;
   for (int attempt = 0; attempt < kLongAuditLaunches; ++attempt) {
     const Sample sample = Spin(steps);
-    const double busy_ns = std::max(1.0, sample.host_ns - round_trip_ns_);
+    if (attempt > 0 && can_see_sharing() && has_hint_of_sharing_ && !is_shared()) {
+      SlowdownByOthers(kSeveralTimeSlicesNs);
+    }
+    const double busy_ns = std::max(1.0, sample.host_ns - round_trip_ns_ - WaitForOthersNs(sample));
     best_share = std::max(best_share, sample.event_ns.value_or(0) / busy_ns);
     if (fault_ != TimerFault::kNone || best_share >= kAuditAgreement) return;
     // A host that wakes late matters less to a longer launch.
     if (busy_ns < kLongestAuditLaunchNs / 2) steps = std::min(2 * steps, Spinner::kMostSteps);
   }
   fault_ = best_share < kRoughAgreement ? TimerFault::kFarBelowHost : TimerFault::kBelowHost;
+}
+
+void ClockAudit::NoticeWait(const Sample& sample) {
+  if (sample.wait_ns == 0) return;
+  least_wait_ns_ = std::min(least_wait_ns_, sample.wait_ns);
+  has_hint_of_sharing_ |=
+      sample.wait_ns - sample.cover_ns > kUsualWaits * least_wait_ns_ + kLongWaitNs;
+}
+
+double ClockAudit::SlowdownByOthers(double nanoseconds) {
+  const double piece_ns = std::max(kPacingPieceNs, kOverheadsInPacingPiece * overhead_ns());
+  const cl_uint piece_steps = StepsLasting(piece_ns);
+  const auto long_count = static_cast<size_t>(std::ceil(nanoseconds / kLongestAuditLaunchNs));
+  const cl_uint long_steps =
+      StepsLasting(std::max(piece_ns, nanoseconds / static_cast<double>(long_count)));
+  // Two short launches, the long ones, two more short ones, and one that marks their end.
+  std::vector<cl_uint> steps(long_count + 4, long_steps);
+  steps[0] = steps[1] = steps[long_count + 2] = steps[long_count + 3] = piece_steps;
+  steps.push_back(Spinner::kFewestSteps);
+  Events events;
+  for (const cl_uint count : steps) events.push_back(spinner_.Enqueue(count));
+  Await(events);
+  has_hint_of_sharing_ = false;
+
+  const auto length_of_piece = [&](size_t index) {
+    // Some timers give short commands too short a duration, so the time until the next one starts
+    // counts instead, unless the driver or another process has clearly come in between.
+    const double interval_ns = TimeBetweenStarts(events[index], events[index + 1]).value_or(0);
+    return interval_ns < 2 * piece_ns ? interval_ns : EventTime({events[index]}).value_or(0);
+  };
+  // One of a pair may meet the end of a time slice, so the faster one counts.
+  const auto step_ns_of_pair = [&](size_t first) {
+    const double length_ns = std::min(length_of_piece(first), length_of_piece(first + 1));
+    return (length_ns - overhead_ns()) / piece_steps;
+  };
+  // The clock may change meanwhile, which is not to count as an interruption.
+  const double step_ns = std::max(step_ns_of_pair(0), step_ns_of_pair(long_count + 2));
+  if (step_ns < Spinner::kLeastNsInStep) return 1;
+  double long_ns = 0;
+  for (size_t i = 0; i < long_count; ++i) {
+    long_ns += EventTime({events[2 + i]}).value_or(0) - overhead_ns();
+  }
+  const double slowdown = long_ns / (step_ns * long_steps * static_cast<double>(long_count));
+
+  if (slowdown > kInterruptedSlowdown) {
+    quiet_ns_wanted_ = kQuietNsAfterInterruption;
+    // If the device was shared from the start, these two held the other process's time.
+    step_ns_ = std::min(step_ns_, step_ns);
+    round_trip_ns_ = std::min(round_trip_ns_, round_trip_without_wait_ns_);
+  } else if (nanoseconds >= kSeveralTimeSlicesNs) {
+    quiet_ns_wanted_ = std::max(0.0, quiet_ns_wanted_ - nanoseconds);
+  }
+  return slowdown;
 }
 
 // A batch of launches cannot be faster than the device's best pace, nor slower than the host saw.
@@ -136,14 +214,15 @@ TimerFault ClockAudit::FaultAtLength(double nanoseconds) {
 
 TimerFault ClockAudit::FaultOf(const std::vector<Sample>& samples, Clock clock) {
   if (fault_ != TimerFault::kNone) return fault_;
-  const TimerFault fault = FaultInSamples(samples, clock, round_trip_ns_);
+  const TimerFault fault = FaultInSamples(samples, clock, round_trip_ns_, is_shared());
   if (fault != TimerFault::kNone) return fault;
   std::vector<double> by_events;
   std::vector<double> by_host;
   for (const Sample& sample : samples) {
     const auto commands = static_cast<double>(std::max<size_t>(1, sample.commands));
     by_events.push_back(sample.event_ns.value_or(0) / commands);
-    by_host.push_back((HostBusyNs(sample) - sample.cover_ns) / commands);
+    by_host.push_back((HostBusyNs(sample) - std::max(sample.cover_ns, WaitForOthersNs(sample))) /
+                      commands);
   }
   // A command's true length lies between what the two clocks say.
   const double shorter_ns = Median(by_events);

@@ -13,6 +13,9 @@ constexpr double kLongestYardstickNs = 25e6;
 constexpr double kOverheadsInYardstick = 10;
 constexpr size_t kYardstickTries = 5;  // One may be disturbed, and so may a few in a row.
 constexpr double kWarmShare = 0.9;
+// Another process's power lowers the clock by degrees, and our test kernel, which draws little,
+// lets it recover. Stopping at 90% would use up the whole error that a figure may have.
+constexpr double kWarmShareIfShared = 0.96;
 constexpr double kRampsWaitedFor = 3;
 constexpr double kTrustedForSeconds = 0.01;
 
@@ -21,7 +24,11 @@ constexpr double kTrustedForSeconds = 0.01;
 ClockRamp::ClockRamp(ClockAudit& audit, double seconds, std::function<void()> on_progress)
     : audit_(audit), seconds_(seconds), on_progress_(std::move(on_progress)) {}
 
-double ClockRamp::Yardstick() { return audit_.BusyNs(audit_.spinner().Time(steps_)); }
+double ClockRamp::Yardstick() {
+  const Sample sample = audit_.spinner().Time(steps_);
+  audit_.NoticeWait(sample);
+  return audit_.BusyNs(sample);
+}
 
 double ClockRamp::TypicalYardstick() {
   std::vector<double> times(kYardstickTries);
@@ -34,7 +41,7 @@ bool ClockRamp::Reaches(double yardstick_ns) {
     const double time = Yardstick();
     // A ramp that is slower than was waited for ends during the first cases.
     if (time < kRoughAgreement * warm_ns_) warm_ns_ = std::min(warm_ns_, TypicalYardstick());
-    if (kWarmShare * time > yardstick_ns) continue;
+    if ((audit_.is_shared() ? kWarmShareIfShared : kWarmShare) * time > yardstick_ns) continue;
     reachable_ns_ = std::clamp(time, warm_ns_, std::max(warm_ns_, reachable_ns_));
     return true;
   }

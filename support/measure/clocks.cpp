@@ -34,6 +34,12 @@ std::optional<double> EventTime(const Events& events, Clock clock) {
   return static_cast<double>(last - first);
 }
 
+std::optional<double> TimeBetweenStarts(const cl::Event& first, const cl::Event& second) {
+  const auto from = Timestamp(first, CL_PROFILING_COMMAND_START);
+  const auto to = Timestamp(second, CL_PROFILING_COMMAND_START);
+  return from && to && *from < *to ? std::optional<double>(*to - *from) : std::nullopt;
+}
+
 Sample TimeLaunch(const std::function<Events()>& launch, Clock clock) {
   const Stopwatch watch;
   const Events events = launch();
@@ -42,7 +48,9 @@ Sample TimeLaunch(const std::function<Events()>& launch, Clock clock) {
   Sample sample{.host_ns = std::max(1.0, watch.Nanoseconds()),
                 .commands = events.size(),
                 .submit_ns = submit_ns};
-  if (clock != Clock::kHost) sample.event_ns = EventTime(events, clock);
+  if (clock == Clock::kHost) return sample;
+  sample.event_ns = EventTime(events, clock);
+  if (!events.empty()) sample.wait_ns = EventTime({events.front()}, Clock::kDispatch).value_or(0);
   return sample;
 }
 
@@ -73,14 +81,16 @@ TimerFault ImpossibleTime(const Sample& sample) {
                                                         : TimerFault::kNone;
 }
 
-TimerFault FaultInSamples(const std::vector<Sample>& samples, Clock clock, double round_trip_ns) {
+TimerFault FaultInSamples(const std::vector<Sample>& samples, Clock clock, double round_trip_ns,
+                          bool is_shared) {
   double least_host = std::numeric_limits<double>::max();
   double least_event = least_host;
   for (const Sample& sample : samples) {
     if (const TimerFault fault = ImpossibleTime(sample); fault != TimerFault::kNone) return fault;
     const double launch_costs =
         2 * (round_trip_ns * static_cast<double>(sample.commands) + sample.cover_ns);
-    least_host = std::min(least_host, sample.host_ns - launch_costs - 50e3);
+    const double wait_ns = is_shared ? sample.wait_ns : 0;
+    least_host = std::min(least_host, sample.host_ns - launch_costs - wait_ns - 50e3);
     least_event = std::min(least_event, sample.event_ns.value_or(0));
   }
   // The host may be late for any one sample, but no sample can be much faster than the fastest

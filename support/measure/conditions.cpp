@@ -29,7 +29,7 @@ void Conditions::LookForThrottling() {
 void Conditions::AddTo(Timings& timings) const {
   if (!clocks_mhz_.empty()) timings.clock_mhz = Median(clocks_mhz_);
   if (throttle_causes_.empty()) return;
-  timings.notes.push_back(fmt::format("throttled: {}", fmt::join(throttle_causes_, ", ")));
+  timings.warnings[Warning::kThrottled] = fmt::to_string(fmt::join(throttle_causes_, ", "));
 }
 
 std::optional<double> KnownClockMhz(const Device& device, const Timings& timings) {

@@ -6,74 +6,18 @@
 #include <algorithm>
 #include <limits>
 
-#include "support/measure/conditions.h"
-#include "support/measure/power.h"
 #include "support/measure/sampler.h"
-#include "support/measure/statistics.h"
+#include "support/measure/screening.h"
+#include "support/measure/summary.h"
 
 namespace clgauge {
 namespace {
 
-// Above this share, the reported clock was not the real one, so the limit is not known after all.
-constexpr double kMostPlausiblePercent = 100.5;
 constexpr double kSampleNs = 5e6;
 constexpr double kGpuTrialNs = 1.5e6;  // A GPU is steady enough to rank variants this briefly.
-
-const char* RateName(Unit unit) {
-  switch (unit) {
-    case Unit::kFlop:
-      return "flops";
-    case Unit::kIop:
-      return "iops";
-    case Unit::kByte:
-      return "bytes_per_second";
-    case Unit::kKernel:
-      return "kernels_per_second";
-    case Unit::kItem:
-      return "items_per_second";
-    case Unit::kNoRate:
-      break;
-  }
-  return nullptr;
-}
-
-Counters MedianCounters(const std::vector<Sample>& samples) {
-  std::map<std::string, std::vector<double>> series;
-  for (const Sample& sample : samples) {
-    for (const auto& [name, value] : sample.counters) series[name].push_back(value);
-  }
-  Counters medians;
-  for (const auto& [name, values] : series) medians[name] = Median(values);
-  return medians;
-}
-
-Result Summarise(const Work& work, const Timings& timings) {
-  const double median_ns = Median(timings.nanoseconds);
-  const auto per_second = [&](uint64_t amount) {
-    return static_cast<double>(amount) * 1e9 / median_ns;
-  };
-  Counters counters = MedianCounters(timings.samples);
-  counters["host_ns"] = Median(timings.host_nanoseconds);
-  if (timings.end_to_end_ns) counters["end_to_end_ns"] = *timings.end_to_end_ns;
-  counters["device_ns"] = median_ns;
-  counters["device_mean_ns"] = Mean(timings.nanoseconds);
-  counters["device_min_ns"] = Least(timings.nanoseconds);
-  counters["samples"] = static_cast<double>(timings.nanoseconds.size());
-  counters["noise"] = RelativeSpread(timings.nanoseconds);
-  counters["work_per_sample"] = static_cast<double>(work.per_sample);
-  if (const char* rate = RateName(work.unit)) counters[rate] = per_second(work.per_sample);
-  if (work.least_traffic > 0) counters["bytes_per_second"] = per_second(work.least_traffic);
-  if (work.theoretical_rate > 0) {
-    const double percent = 100 * per_second(work.per_sample) / work.theoretical_rate;
-    if (percent <= kMostPlausiblePercent) counters["pct_of_peak"] = percent;
-  }
-  const double samples_in_iteration =
-      static_cast<double>(work.per_iteration.value_or(work.per_sample)) /
-      static_cast<double>(work.per_sample);
-  return {.iteration_ns = median_ns * samples_in_iteration,
-          .host_iteration_ns = counters["host_ns"] * samples_in_iteration,
-          .counters = counters};
-}
+// Samples for a GPU that another process is using. The first length fits well in an H100's time
+// slice of 2.1 ms, and the second is for shorter slices.
+constexpr double kBriefSampleLengthsNs[] = {0.9e6, 0.25e6};
 
 // Runs `step`, and adds the variant's name to whatever wrong output or build failure it reports.
 template <typename Step>
@@ -104,25 +48,54 @@ Workload Calibrated(Session& session, const PrepareWorkload& prepare, const Vari
   }
 }
 
-Result MeasureVariant(Session& session, const PrepareWorkload& prepare, const Variant& variant) {
-  const Workload workload = Calibrated(session, prepare, variant, kSampleNs);
-  const Timings timings = workload.timings ? *workload.timings : SampleFully(session, workload);
-  Result result = Summarise(workload.work, timings);
-  if (timings.clock_mhz) result.counters["clock_mhz"] = *timings.clock_mhz;
-  if (const auto mhz = KnownClockMhz(session.device(), timings); mhz && workload.work.in_cycles) {
-    result.counters["cycles"] = result.iteration_ns * *mhz / 1e3;
-  }
-  result.counters.merge(PowerCounters(workload.work, timings));
-  if (workload.check || timings.is_verified) result.counters["verified"] = 1;
+Result MeasureVariant(Session& session, const PrepareWorkload& prepare, const Variant& variant,
+                      double sample_ns) {
+  const Workload workload = Calibrated(session, prepare, variant, sample_ns);
+  return Summarise(session, variant, workload,
+                   workload.timings ? *workload.timings : SampleFully(session, workload));
+}
 
-  std::vector<std::string> parts = {variant.Label()};
-  parts.insert(parts.end(), workload.notes.begin(), workload.notes.end());
-  for (const std::string& name : session.unadvertised()) parts.push_back("unadvertised " + name);
-  parts.insert(parts.end(), timings.notes.begin(), timings.notes.end());
-  parts.push_back(PowerNote(timings));
-  std::erase(parts, "");
-  result.label = fmt::format("{}", fmt::join(parts, "; "));
-  return result;
+Result TuneAndMeasure(Session& session, const Tuning& tuning, const PrepareWorkload& prepare,
+                      double sample_ns) {
+  const double trial_ns = tuning.on_cpu ? sample_ns : std::min(sample_ns, kGpuTrialNs);
+  double least = std::numeric_limits<double>::infinity();
+  const Variant best = Tune(tuning, session.choices(), [&](const Variant& variant) {
+    const auto calibrated = [&] { return Calibrated(session, prepare, variant, trial_ns); };
+    const double cost = NamingVariant(
+        variant, [&] { return TrialCost(session, tuning.case_name, variant, calibrated, least); });
+    least = std::min(least, cost);
+    return cost;
+  });
+  return NamingVariant(best, [&] { return MeasureVariant(session, prepare, best, sample_ns); });
+}
+
+// Spares a case its calibration, which is slow on a shared GPU, if it would only be skipped after.
+void SkipIfStillBusy(Session& session, const Workload& workload) {
+  if (workload.timings || !IsSkippedWhenBusy(session.device(), workload)) return;
+  Contention& contention = session.contention();
+  if (contention.has_stayed_busy() && !contention.IsQuietFor(kSeveralTimeSlicesNs))
+    throw BusySkip();
+}
+
+Result MeasureWithinTimeSlices(Session& session, const Tuning& tuning,
+                               const PrepareWorkload& prepare) {
+  const auto prepare_brief = [&](Trial trial) {
+    trial.is_brief = true;
+    Workload workload = prepare(trial);
+    workload.notes.emplace_back("short samples, since another process is using the GPU");
+    return workload;
+  };
+  for (const double sample_ns : kBriefSampleLengthsNs) {
+    try {
+      Result result = TuneAndMeasure(session, tuning, prepare_brief, sample_ns);
+      // The power that the other process draws can hold the clock down for us too.
+      if (result.facts.warnings.contains(Warning::kSlowClock)) break;
+      return result;
+    } catch (const Skip& skip) {
+      if (skip.kind != SkipKind::kBusy) throw;
+    }
+  }
+  throw BusySkip();
 }
 
 // All variants tie, so those are prepared that a search tries when each axis's first value wins.
@@ -141,16 +114,19 @@ Result PrepareVariants(Session& session, const Tuning& tuning, const PrepareWork
 
 Result MeasureBestVariant(Session& session, const Tuning& tuning, const PrepareWorkload& prepare) {
   if (session.settings().is_rehearsal) return PrepareVariants(session, tuning, prepare);
-  const double trial_ns = tuning.on_cpu ? kSampleNs : kGpuTrialNs;
-  double least = std::numeric_limits<double>::infinity();
-  const Variant best = Tune(tuning, session.choices(), [&](const Variant& variant) {
-    const auto calibrated = [&] { return Calibrated(session, prepare, variant, trial_ns); };
-    const double cost = NamingVariant(
-        variant, [&] { return TrialCost(session, tuning.case_name, variant, calibrated, least); });
-    least = std::min(least, cost);
-    return cost;
-  });
-  return NamingVariant(best, [&] { return MeasureVariant(session, prepare, best); });
+  bool can_share_device = false;
+  const auto prepare_usual = [&](const Trial& trial) {
+    Workload workload = prepare(trial);
+    can_share_device = workload.can_share_device;
+    SkipIfStillBusy(session, workload);
+    return workload;
+  };
+  try {
+    return TuneAndMeasure(session, tuning, prepare_usual, kSampleNs);
+  } catch (const Skip& skip) {
+    if (skip.kind != SkipKind::kBusy || !can_share_device) throw;
+  }
+  return MeasureWithinTimeSlices(session, tuning, prepare);
 }
 
 }  // namespace clgauge

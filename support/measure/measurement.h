@@ -14,6 +14,9 @@ namespace clgauge {
 struct Trial {
   Variant variant;
   uint64_t scale = 1;  // For a workload that can grow: its work should be in proportion.
+  // True when a workload that `can_share_device` must fit in a time slice of a shared GPU. One
+  // that is usually of a fixed size should then start small, and grow with `scale`.
+  bool is_brief = false;
 };
 
 using PrepareWorkload = std::function<Workload(const Trial&)>;

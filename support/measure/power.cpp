@@ -15,6 +15,7 @@ constexpr double kSettlingSeconds = 1.5;
 constexpr double kReadingSeconds = 1;
 constexpr double kShortestBurstNs = 40e6;
 constexpr uint64_t kMostLaunchesInBurst = 4096;
+constexpr double kQuietAfterReadingNs = 250e6;
 constexpr double kBusyEnough = 0.8;
 
 // Launches in a row, and then one check: a check after each would be much of what is measured.
@@ -66,8 +67,10 @@ std::optional<Power> MeasurePower(Session& session, const Workload& workload,
     if (const auto reading = telemetry->Watts()) watts.push_back(*reading);
     conditions.LookForThrottling();
   }
-  if (watts.empty()) return std::nullopt;
-  return Power{Mean(watts), static_cast<double>(launches) / watch.Seconds()};
+  const double launches_per_second = static_cast<double>(launches) / watch.Seconds();
+  // The card's reading includes what any other process draws.
+  if (watts.empty() || !session.contention().IsQuietFor(kQuietAfterReadingNs)) return std::nullopt;
+  return Power{Mean(watts), launches_per_second};
 }
 
 Counters PowerCounters(const Work& work, const Timings& timings) {
@@ -81,10 +84,11 @@ Counters PowerCounters(const Work& work, const Timings& timings) {
           {"work_per_joule", work_per_second / timings.power->watts}};
 }
 
-std::string PowerNote(const Timings& timings) {
-  if (!timings.power) return "";
+Warnings PowerWarnings(const Timings& timings) {
+  if (!timings.power) return {};
   const double busy = timings.power->launches_per_second * Median(timings.nanoseconds) / 1e9;
-  return busy < kBusyEnough ? fmt::format("watts when {:.0f}% busy", 100 * busy) : "";
+  if (busy >= kBusyEnough) return {};
+  return {{Warning::kPartlyIdle, fmt::format("{:.0f}% busy", 100 * busy)}};
 }
 
 }  // namespace clgauge

@@ -4,7 +4,10 @@
 #include <array>
 #include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "support/measure/warnings.h"
 #include "support/opencl/errors.h"
 
 namespace clgauge {
@@ -19,6 +22,24 @@ inline constexpr std::array kStandardCounters = {
 // Those that it adds for a device with telemetry.
 inline constexpr std::array kTelemetryCounters = {"clock_mhz", "watts", "work_per_joule"};
 
+// What a row says besides its times and counters. docs/results.md describes each as a field of the
+// result file. Programs read these; the label repeats some of them for people, and is never parsed.
+struct Facts {
+  Warnings warnings;
+  bool by_host_clock = false;
+  std::map<std::string, std::string> variant;
+  std::vector<double> samples_ns;
+  std::map<std::string, std::array<double, 2>> input_ranges;  // Of a math function's arguments.
+
+  // Only for a user's kernel.
+  std::string fingerprint;
+  std::string launch_hash;
+  std::string problem_hash;
+  bool is_reference = false;
+  // The defines with which it won a search, in the order of --tune.
+  std::vector<std::pair<std::string, std::string>> defines;
+};
+
 struct Result {
   enum class Outcome { kMeasured, kSkipped, kFailed };
 
@@ -28,6 +49,7 @@ struct Result {
   double iteration_ns = 0;
   double host_iteration_ns = 0;
   Counters counters;
+  Facts facts;
   std::string label;
 
   std::string reason;  // For a skip or a failure.

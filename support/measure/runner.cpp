@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <new>
 #include <utility>
 
@@ -33,18 +32,6 @@ Device DeviceFromEnvironment() {
   if (choice.several) throw UsageError("CLGAUGE_DEVICE must name one device in this program");
   Log("OpenCL device {}", Headline(choice.devices.front()));
   return choice.devices.front();
-}
-
-Settings SettingsFromEnvironment() {
-  Settings settings;
-  if (const std::string ramp = EnvironmentValue("CLGAUGE_CLOCK_RAMP"); !ramp.empty()) {
-    const char* end = ramp.data() + ramp.size();
-    double& seconds = settings.clock_ramp_seconds;
-    if (std::from_chars(ramp.data(), end, seconds).ptr != end || !(seconds >= 0 && seconds <= 60)) {
-      throw UsageError("CLGAUGE_CLOCK_RAMP takes 0 to 60 seconds, not '" + ramp + "'");
-    }
-  }
-  return settings;
 }
 
 }  // namespace

@@ -23,10 +23,13 @@ constexpr double kHopelessRatio = 2;    // Beyond the error of an estimate.
 constexpr double kOverheadsInSample = 40;
 constexpr double kLongestCalibratedNs = 0.75e9 * kLongestLaunchSeconds;
 
-bool IsEnough(const Settings& settings, const std::vector<double>& times, double elapsed) {
+// `elapsed` starts again when samples are taken afresh, as after the event timer has failed its
+// audit, and `elapsed_in_all` does not.
+bool IsEnough(const Settings& settings, const std::vector<double>& times, double elapsed,
+              double elapsed_in_all) {
   const size_t count = times.size();
   if (settings.runs) return count >= *settings.runs;
-  if (elapsed < settings.min_seconds) return false;
+  if (elapsed_in_all < settings.min_seconds) return false;
   // Three samples are worth some overrun of the budget, and two are worth more.
   const double budgets = count >= 3 ? 1 : count == 2 ? 4 : 8;
   if (elapsed >= budgets * settings.budget_seconds || count >= kMostSamples) return true;
@@ -119,15 +122,17 @@ Timings SampleFully(Session& session, const Workload& workload) {
        ++done) {
     RunOnce(session, workload);
   }
+  std::optional<Stopwatch> since_first_sample;
   const auto enough = [&](const std::vector<double>& times, double elapsed) {
-    return IsEnough(settings, times, elapsed);
+    if (!since_first_sample) since_first_sample.emplace();
+    return IsEnough(settings, times, elapsed, std::max(elapsed, since_first_sample->Seconds()));
   };
   Conditions conditions(session.telemetry());
   const std::optional<Power> power =
       settings.power ? MeasurePower(session, workload, conditions) : std::nullopt;
   Series series(session, workload,
                 {enough, Check::kFull, kIdleSamples, [&] { conditions.Look(); },
-                 /*wants_end_to_end=*/true});
+                 /*wants_end_to_end=*/true, settings.runs.value_or(SIZE_MAX)});
   session.audit().Recheck();
   Timings timings =
       series.Judge(workload.end_to_end ? std::optional(series.EndToEndNs()) : std::nullopt);

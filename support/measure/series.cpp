@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "support/measure/screening.h"
 #include "support/measure/statistics.h"
 
 namespace clgauge {
@@ -9,6 +10,7 @@ namespace {
 
 // Where transfers take little time, a whole run may beat the best sample by chance, but not always.
 constexpr int kEndToEndTries = 3;
+constexpr double kTestBeforeHostClockNs = 100e6;  // Long enough to average over a desktop's frames.
 
 std::vector<double> TimesOf(const std::vector<Sample>& samples, bool by_host) {
   std::vector<double> times;
@@ -65,21 +67,30 @@ Sample Series::TimeWithTransfers() {
 
 void Series::Take(bool may_cover) {
   ClockAudit& audit = session_.audit();
+  // A CPU's first load test comes before the ramp, so that one slow spell cannot cover both it and
+  // the next.
+  session_.contention();
   if (workload_.needs_full_clock) session_.ramp().Raise();  // Not out of the budget.
   Stopwatch watch;
+  const auto enough = [&](const std::vector<double>& times) {
+    return rules_.enough(times, watch.Seconds());
+  };
+  std::optional<Screening> screening(std::in_place, session_, workload_, enough);
+  watch = {};
   std::vector<double> times;
   bool done = false;
   const auto depth = [&](const Sample& sample) {
     if (rules_.after_sample) rules_.after_sample();
+    audit.NoticeWait(sample);
     const bool by_host = audit.fault() != TimerFault::kNone;
     times.push_back(by_host ? sample.host_ns : sample.event_ns.value_or(sample.host_ns));
-    const bool enough = rules_.enough(times, watch.Seconds());
-    (cover_ ? covered_ : idle_).push_back(sample);
+    timed().push_back(sample);
     if (cover_ || !may_cover || !Cover::IsNeededFor(audit, sample)) {
-      done = enough;
-    } else if (enough || idle_.size() >= rules_.idle_samples) {
+      done = screening->IsDone(times);
+    } else if (enough(times) || idle_.size() >= rules_.idle_samples) {
       cover_.emplace(audit, TypicalSubmitNs(idle_));
       times.clear();
+      screening.emplace(session_, workload_, enough);
       watch = {};
     }
     return done ? rules_.last_check : Check::kEvidence;
@@ -91,6 +102,11 @@ void Series::Take(bool may_cover) {
     return with_transfers ? TimeWithTransfers() : Time();
   };
   while (!done) TakeSample(session_, workload_, time, depth);
+
+  is_busy_ = screening->found_busy();
+  if (is_busy_ && IsSkippedWhenBusy(session_.device(), workload_)) throw BusySkip();
+  timed() = screening->Kept(timed());
+  timed().resize(std::min(timed().size(), rules_.most_samples));
 }
 
 TimerFault Series::Fault(std::optional<double> end_to_end_ns) {
@@ -98,7 +114,7 @@ TimerFault Series::Fault(std::optional<double> end_to_end_ns) {
   ClockAudit& audit = session_.audit();
   TimerFault fault = audit.FaultOf(timed(), workload_.clock);
   if (fault == TimerFault::kNone && !covered_.empty()) {
-    fault = FaultInSamples(idle_, workload_.clock, audit.round_trip_ns());
+    fault = FaultInSamples(idle_, workload_.clock, audit.round_trip_ns(), audit.is_shared());
   }
   if (fault == TimerFault::kNone && end_to_end_ns &&
       *end_to_end_ns < Least(TimesOf(timed(), false))) {
@@ -120,6 +136,11 @@ double Series::EndToEndNs() const {
 
 Timings Series::Judge(std::optional<double> end_to_end_ns) {
   const TimerFault fault = Fault(end_to_end_ns);
+  // On a shared GPU the host's clock is no way out, since it counts the other process's turns.
+  if (fault != TimerFault::kNone && session_.audit().is_shared() &&
+      !session_.contention().IsQuietFor(kTestBeforeHostClockNs)) {
+    throw BusySkip();
+  }
   if (fault != TimerFault::kNone && cover_) {
     cover_.reset();
     covered_.clear();
@@ -133,13 +154,11 @@ Timings Series::Judge(std::optional<double> end_to_end_ns) {
                   .end_to_end_ns = end_to_end_ns,
                   .by_host_clock = by_host};
   if (const double share = Median(clock_shares_); share < 1) {
-    timings.notes.push_back(fmt::format("slow clock: {:.0f}% of the device's best", 100 * share));
+    timings.warnings[Warning::kSlowClock] =
+        fmt::format("{:.0f}% of the device's best", 100 * share);
   }
-  if (fault != TimerFault::kNone) {
-    timings.notes.push_back(fmt::format("host clock: {}", Describe(fault)));
-  } else if (by_host) {
-    timings.notes.emplace_back("host clock");
-  }
+  if (fault != TimerFault::kNone) timings.warnings[Warning::kHostClock] = Describe(fault);
+  if (is_busy_) timings.warnings[Warning::kBusy];
   return timings;
 }
 

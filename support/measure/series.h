@@ -2,6 +2,7 @@
 // by which they are judged.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -24,12 +25,13 @@ struct SeriesRules {
   size_t idle_samples = 1;
   // Called when each sample has ended, before it is checked. Optional.
   std::function<void()> after_sample;
-  bool wants_end_to_end = false;  // Whether EndToEndNs will be called.
+  bool wants_end_to_end = false;   // Whether EndToEndNs will be called.
+  size_t most_samples = SIZE_MAX;  // Screening may take more, to replace disturbed ones.
 };
 
 class Series {
  public:
-  // Takes the samples.
+  // Takes the samples. Throws a Skip if a GPU is too busy to time them.
   Series(Session& session, const Workload& workload, SeriesRules rules);
 
   // Runs the workload's `end_to_end`, unless a sample has given its time.
@@ -42,7 +44,8 @@ class Series {
   void Take(bool may_cover);
   Sample Time();
   Sample TimeWithTransfers();
-  const std::vector<Sample>& timed() const { return covered_.empty() ? idle_ : covered_; }
+  std::vector<Sample>& timed() { return cover_ ? covered_ : idle_; }
+  const std::vector<Sample>& timed() const { return cover_ ? covered_ : idle_; }
   TimerFault Fault(std::optional<double> end_to_end_ns);
 
   Session& session_;
@@ -53,6 +56,7 @@ class Series {
   std::vector<Sample> covered_;
   std::vector<double> clock_shares_;
   std::optional<double> end_to_end_ns_;
+  bool is_busy_ = false;
 };
 
 }  // namespace clgauge

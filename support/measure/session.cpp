@@ -22,8 +22,14 @@ const cl::Program& Session::harness() {
 
 ClockAudit& Session::audit() {
   using enum ClockAudit::Scope;
-  if (!audit_) audit_.emplace(*this, harness(), settings_.is_rehearsal ? kPace : kPaceAndTimer);
-  return *audit_;
+  if (audit_) return *audit_;
+  const bool watches_sharing = !device().IsCpu() && !settings_.ignores_busy;
+  const ClockAudit::Scope scope = watches_sharing ? kPaceTimerAndSharing : kPaceAndTimer;
+  return audit_.emplace(*this, harness(), settings_.is_rehearsal ? kPace : scope);
+}
+
+Contention& Session::contention() {
+  return contention_ ? *contention_ : contention_.emplace(*this);
 }
 
 ClockRamp& Session::ramp() {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "support/measure/clock_ramp.h"
+#include "support/measure/contention.h"
 #include "support/measure/settings.h"
 #include "support/measure/spares.h"
 #include "support/opencl/buffer.h"
@@ -36,6 +37,7 @@ class Session : public Context {
   const cl::Program& harness();
   ClockAudit& audit();
   ClockRamp& ramp();
+  Contention& contention();
   Telemetry* telemetry();  // Null where the device has none.
   // Throws if the context no longer runs even a tiny launch.
   void RequireResponse();
@@ -76,6 +78,7 @@ class Session : public Context {
   cl::Program harness_;
   std::optional<ClockAudit> audit_;
   std::optional<ClockRamp> ramp_;
+  std::optional<Contention> contention_;
   bool is_growing_ = false;
   Spares spares_;
   std::mt19937_64 random_;

@@ -21,6 +21,7 @@ struct Settings {
   double min_seconds = 0;
   double min_warmup_seconds = 0;
   double clock_ramp_seconds = 0.7;
+  bool ignores_busy = false;  // Make no test launches to see whether other work uses the device.
   double budget_seconds = 0.5;
   double timeout_seconds = 120;  // For any one step: a build, a sample, a check.
   std::optional<uint64_t> max_memory;
@@ -39,5 +40,9 @@ struct Settings {
     return size ? std::vector{*size} : std::move(usual);
   }
 };
+
+// For a program that has none of bench_all's flags: the defaults, with CLGAUGE_CLOCK_RAMP and
+// CLGAUGE_IGNORE_BUSY. Throws UsageError.
+Settings SettingsFromEnvironment();
 
 }  // namespace clgauge

@@ -76,7 +76,7 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
       if (is_new) entry->second = cost(variant);
     } catch (const Skip& skip) {
       // If no variant can run, measuring the last and most modest will give its reason.
-      if (skip.kind == SkipKind::kMemory) throw;
+      if (skip.kind == SkipKind::kMemory || skip.kind == SkipKind::kBusy) throw;
     }
     return entry->second;
   };

@@ -32,6 +32,7 @@ class Variant {
   uint32_t Number(const std::string& axis) const;
   // "chains=8,shape=factor", as --variant takes it.
   std::string Label() const;
+  const std::map<std::string, std::string>& values() const { return values_; }
 
  private:
   std::map<std::string, std::string> values_;
@@ -50,7 +51,7 @@ struct Tuning {
 };
 
 // Varies one axis at a time, keeping the value with the least `cost`. A variant whose `cost` throws
-// a Skip, other than for memory, is passed over.
+// a Skip is passed over, unless it lacked memory or the device was busy.
 // Choices are saved in `choices`, and reused from there.
 Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
              const std::function<double(const Variant&)>& cost);

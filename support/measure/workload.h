@@ -28,7 +28,7 @@ struct Work {
   // it unset only when that is true of `per_sample`.
   std::optional<uint64_t> per_iteration;
   uint64_t least_traffic = 0;   // Bytes a sample must move, when the unit is an operation.
-  double theoretical_rate = 0;  // Per second, where known.
+  double theoretical_rate = 0;  // Per second, where known. Of operations: at the reported clock.
   bool in_cycles = false;       // Report an iteration as `cycles` too, where the clock is known.
 };
 
@@ -54,6 +54,7 @@ struct Sample {
   Counters counters;
   double submit_ns = 0;  // The part of `host_ns` that passed before the last command was enqueued.
   double cover_ns = 0;   // About how much of `host_ns` a Cover took.
+  double wait_ns = 0;    // From the first command's queueing to its start, by the event timer.
 };
 
 // Of a device that runs one workload again and again.
@@ -68,8 +69,8 @@ struct Timings {
   std::vector<double> host_nanoseconds;  // Of samples on an idle queue.
   std::optional<double> end_to_end_ns;
   bool by_host_clock = false;
-  bool is_verified = false;         // By the other process that took the samples.
-  std::vector<std::string> notes;   // What the row's label must say of the clocks.
+  bool is_verified = false;  // By the other process that took the samples.
+  Warnings warnings;
   std::optional<double> clock_mhz;  // Where the device tells it.
   std::optional<Power> power;
 };
@@ -108,6 +109,11 @@ struct Workload {
   double expected_seconds = 0;  // Of `launch`, where a part of it has been timed.
   // As `end_to_end`, but around a sample that is taken anyway. For work too slow to run once more.
   std::function<double(const std::function<Events()>& sample)> end_to_end_around;
+  // What the family knows of the row, such as its warnings. The fixture adds the rest.
+  Facts facts;
+  // True if the figure depends neither on what the caches hold nor on the length of a sample. On a
+  // GPU that another process is using, it is then measured in samples that fit in one time slice.
+  bool can_share_device = false;
 };
 
 }  // namespace clgauge

@@ -1,9 +1,13 @@
 #include "support/opencl/device.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "support/opencl/errors.h"
@@ -59,6 +63,27 @@ std::string BoardOf(const Device& device) {
   return Printable(board) == device.name ? "" : Printable(board);
 }
 
+// The queries of cl_khr_device_uuid and cl_khr_pci_bus_info, which older headers lack.
+constexpr cl_device_info kUuidQuery = 0x106A;
+constexpr cl_device_info kPciAddressQuery = 0x410F;
+
+std::string UuidOf(const Device& device) {
+  using Uuid = std::array<uint8_t, 16>;
+  const Uuid uuid = device.Query<Uuid>(kUuidQuery).value_or(Uuid{});
+  if (uuid == Uuid{}) return "";
+  const auto part = [&](size_t first, size_t count) {
+    return fmt::format("{:02x}", fmt::join(std::span(uuid).subspan(first, count), ""));
+  };
+  return fmt::format("{}-{}-{}-{}-{}", part(0, 4), part(4, 2), part(6, 2), part(8, 2), part(10, 6));
+}
+
+std::string PciAddressOf(const Device& device) {
+  const auto address = device.Query<std::array<cl_uint, 4>>(kPciAddressQuery);
+  if (!address) return "";
+  const auto [domain, bus, slot, function] = *address;
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
+}
+
 Device Examine(const cl::Device& handle) {
   Device device{.handle = handle};
   device.verbatim.name = UpToNul(handle.getInfo<CL_DEVICE_NAME>());
@@ -69,6 +94,8 @@ Device Examine(const cl::Device& handle) {
   device.version_number = VersionNumber(device.version);
   device.extensions = Printable(handle.getInfo<CL_DEVICE_EXTENSIONS>());
   device.board = BoardOf(device);
+  device.uuid = UuidOf(device);
+  device.pci_address = PciAddressOf(device);
   device.type = handle.getInfo<CL_DEVICE_TYPE>();
   device.compute_units = std::max(1U, handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
   device.clock_mhz = device.Query<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY).value_or(0);

@@ -36,6 +36,10 @@ struct Device {
 
   std::string board;  // AMD's drivers give the chip as `name`, and the card here. Else "".
 
+  // These tell two cards of one kind apart. Each is "" where the driver does not give it.
+  std::string uuid;         // "4584bed6-9305-8dde-5db5-27f9d9c98765"
+  std::string pci_address;  // "0000:1b:00.0"
+
   // As the driver words them, untrimmed.
   struct Verbatim {
     std::string platform;

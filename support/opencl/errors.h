@@ -17,7 +17,7 @@ struct BuildFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class SkipKind { kUnsupported, kMemory, kTime };
+enum class SkipKind { kUnsupported, kMemory, kTime, kBusy };
 
 // The device lacks what the case needs: no figure, and no failure.
 struct Skip : std::runtime_error {

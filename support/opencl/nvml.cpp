@@ -1,10 +1,6 @@
 #include "support/opencl/nvml.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <array>
-#include <span>
 
 #include "support/system/process.h"
 
@@ -22,10 +18,6 @@ constexpr std::pair<unsigned long long, const char*> kThrottleBits[] = {
     {0x10, "sync boost"}, {0x08, "hardware slowdown"},
 };
 
-// Of cl_khr_device_uuid and cl_khr_pci_bus_info, which older headers lack.
-constexpr cl_device_info kUuidQuery = 0x106A;
-constexpr cl_device_info kPciAddressQuery = 0x410F;
-
 // False if the function is missing or fails.
 template <typename... Arguments>
 bool CallNvml(const char* name, Arguments... arguments) {
@@ -41,21 +33,13 @@ std::optional<Value> AskNvml(const char* name, Arguments... arguments) {
 }
 
 std::optional<NvmlCard> CardByUuid(const Device& device) {
-  const auto uuid = device.Query<std::array<uint8_t, 16>>(kUuidQuery);
-  if (!uuid) return std::nullopt;
-  const auto part = [&](size_t first, size_t count) {
-    return fmt::format("{:02x}", fmt::join(std::span(*uuid).subspan(first, count), ""));
-  };
-  const std::string name = fmt::format("GPU-{}-{}-{}-{}-{}", part(0, 4), part(4, 2), part(6, 2),
-                                       part(8, 2), part(10, 6));
-  return AskNvml<NvmlCard>("nvmlDeviceGetHandleByUUID", name.c_str());
+  if (device.uuid.empty()) return std::nullopt;
+  return AskNvml<NvmlCard>("nvmlDeviceGetHandleByUUID", ("GPU-" + device.uuid).c_str());
 }
 
 std::optional<NvmlCard> CardByPciAddress(const Device& device) {
-  const auto address = device.Query<std::array<cl_uint, 4>>(kPciAddressQuery);
-  if (!address) return std::nullopt;
-  const auto [domain, bus, slot, function] = *address;
-  const std::string name = fmt::format("{:08x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
+  if (device.pci_address.empty()) return std::nullopt;
+  const std::string name = fmt::format("{:0>16}", device.pci_address);  // Eight digits of domain.
   return AskNvml<NvmlCard>("nvmlDeviceGetHandleByPciBusId_v2", name.c_str());
 }
 
@@ -89,6 +73,12 @@ class Nvml : public Telemetry {
     const auto mhz = Positive("nvmlDeviceGetMaxClockInfo", kNvmlMemoryClock);
     if (!bits || !mhz) return std::nullopt;
     return *bits / 8 * *mhz * 2e6;  // Data move on both of the clock's edges.
+  }
+
+  // The present generation would mislead, since an idle card lowers it to save power.
+  PcieLink Link() override {
+    return {AskNvml<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", card_).value_or(0),
+            AskNvml<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", card_).value_or(0)};
   }
 
  private:

@@ -10,6 +10,12 @@
 
 namespace clgauge {
 
+// The card's link to the host. Each member is 0 where it is not known.
+struct PcieLink {
+  unsigned generation = 0;  // The highest that both the card and the host support.
+  unsigned width = 0;       // In lanes.
+};
+
 // Each reading is unset, or empty, where the source cannot give it.
 class Telemetry {
  public:
@@ -23,6 +29,7 @@ class Telemetry {
   virtual std::optional<double> Watts() = 0;
   // What the memory's bus could carry at its highest clock.
   virtual std::optional<double> MemoryBytesPerSecond() = 0;
+  virtual PcieLink Link() = 0;
 };
 
 // False where no source need be asked. It loads nothing.

@@ -8,7 +8,6 @@
 
 #include "support/report/causes.h"
 #include "support/report/row_text.h"
-#include "support/report/warnings.h"
 #include "support/system/text.h"
 
 namespace clgauge {
@@ -23,7 +22,7 @@ std::string Figures(const std::string& median, const std::string& share, const s
 
 // A sampled row's label is its variant. Any other's is what its author chose to show.
 std::vector<std::string> NotesOf(const Row& row) {
-  if (!row.aggregate.empty() && row.aggregate != "median") return {};
+  if (!CanRepresentCase(row)) return {};
   std::vector<std::string> notes = FurtherCounters(row);
   if (!row.is_sampled && !row.label.empty()) notes.push_back(Printable(row.label));
   // One kernel is held against another by its time, whatever work each was counted to do.
@@ -94,7 +93,9 @@ class ConsoleFormat : public Format {
   }
 
   std::string MeasuredLine(const Row& row) {
-    for (const Warning& warning : WarningsOf(row)) meanings_[warning.word] = warning.meaning;
+    for (const Warning warning : ShownWarnings(row)) {
+      meanings_[TextOf(warning).word] = TextOf(warning).meaning;
+    }
     const std::string figures = Figures(FigureText(row), ShareText(row), NoiseText(row));
     const std::string warnings =
         WithoutEnd(WarningWords(row), kConsoleColumns - kLeastNameWidth - figures.size() - 2);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "support/report/row_text.h"
-#include "support/report/warnings.h"
 
 namespace clgauge {
 namespace {
@@ -45,8 +44,7 @@ class DetailedConsoleFormat : public Format {
     const std::string figures =
         Columns(FigureText(row), LikeMedian(row, "device_mean_ns"),
                 LikeMedian(row, "device_min_ns"), ShareText(row), NoiseText(row));
-    const std::string details =
-        row.aggregate.empty() || row.aggregate == "median" ? Details(row) : "";
+    const std::string details = CanRepresentCase(row) ? Details(row) : "";
     if (details.empty()) return name + figures + "\n";
     if (name_width_ + figures.size() + 2 + details.size() <= kConsoleColumns) {
       return fmt::format("{}{}  {}\n", name, figures, details);

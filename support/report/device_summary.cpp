@@ -9,12 +9,11 @@
 #include "support/report/causes.h"
 #include "support/report/headlines.h"
 #include "support/report/row_text.h"
-#include "support/report/warnings.h"
 
 namespace clgauge {
 namespace {
 
-constexpr size_t kTitleWidth = 20;
+constexpr size_t kTitleWidth = 21;
 
 std::string SummaryLine(const std::string& title, const std::string& text) {
   return WithoutEnd(fmt::format("{:<{}}{}", title, kTitleWidth, text), kSummaryColumns) + "\n";
@@ -29,7 +28,7 @@ using Footnotes = std::map<std::string, std::vector<std::string>>;
 
 std::string HeadlineText(const HeadlineFigure& headline, const Row& row, Footnotes& footnotes) {
   if (row.IsFailed()) return "FAILED";
-  if (row.IsSkipped()) return PlainCause(row);
+  if (row.IsSkipped()) return row.skip_kind == SkipKind::kBusy ? "busy" : PlainCause(row);
   std::string warnings = WarningWords(row);
   if (headline.is_incomplete) warnings += warnings.empty() ? "incomplete" : ", incomplete";
   std::string text = SummaryFigures(FigureText(row), ShareText(row)) + row.name;
@@ -48,7 +47,7 @@ std::string DeviceSummary(const Device& device, const std::vector<Row>& rows, do
   std::string text = DeviceLines(device, kSummaryColumns);
   text += SummaryLine("clgauge " CLGAUGE_VERSION, SummaryFigures("Best", "Of limit") + "Case");
   Footnotes footnotes;
-  for (const HeadlineFigure& headline : Headlines(cases)) {
+  for (const HeadlineFigure& headline : Headlines(cases).Figures()) {
     if (!headline.row) continue;
     text += SummaryLine(headline.title, HeadlineText(headline, *headline.row, footnotes));
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/opencl/device.h"
+#include "support/opencl/telemetry.h"
 #include "support/report/rows.h"
 
 namespace clgauge {
@@ -19,6 +20,7 @@ struct RunInfo {
   std::vector<std::string> own_counters;  // Of all those.
   bool has_aggregates = false;
   uint64_t seed = 0;
+  PcieLink link;
 };
 
 class Format {

@@ -1,5 +1,6 @@
 #include "support/report/headlines.h"
 
+#include <iterator>
 #include <regex>
 
 namespace clgauge {
@@ -29,6 +30,7 @@ constexpr Rule kRules[] = {
     {"matrix units, fp8", R"(tensor/\w+_e4m3)", "flops"},
     {"matrix units, int8", R"(tensor/\w+_s8)", "iops"},
     {"matrix product", "matmul/tuned/.*", "flops", "matmul/(?!tensor).*"},
+    {"matrix product, fp16", "matmul/tensor_f16/.*", "flops"},
     {"memory read", "bandwidth/read/.*", kBytes},
     {"local memory", "bandwidth/local/.*", kBytes},
     {"cache, 16 KiB", "bandwidth/cache/bytes:16384", kBytes},
@@ -47,35 +49,62 @@ double SpeedOf(const Row& row, const char* rate) {
   return row.counters.contains(rate) ? row.counters.at(rate) : 0;
 }
 
-HeadlineFigure Follow(const Rule& rule, const std::vector<Row>& cases) {
-  HeadlineFigure headline{rule.title};
-  const auto consider = [&](const Row& row) {
-    const double speed = SpeedOf(row, rule.rate);
-    if (headline.row && speed <= headline.speed) return;
-    headline.row = row;
-    headline.speed = speed;
-  };
-  const std::regex own(rule.cases);
-  for (const Row& row : cases) {
-    if (!std::regex_match(row.name, own)) continue;
-    headline.is_incomplete |=
-        row.IsFailed() || (row.IsSkipped() && row.skip_kind != SkipKind::kUnsupported);
-    consider(row);
-  }
-  if (headline.speed == 0) return headline;
-  const std::regex rivals(rule.rivals);
-  for (const Row& row : cases) {
-    if (std::regex_match(row.name, rivals)) consider(row);
-  }
-  return headline;
+struct Patterns {
+  std::regex own;
+  std::regex rivals;
+};
+
+const Patterns& PatternsOf(size_t rule) {
+  static const std::vector<Patterns> all = [] {
+    std::vector<Patterns> patterns;
+    for (const Rule& each : kRules) {
+      patterns.push_back({std::regex(each.cases), std::regex(each.rivals)});
+    }
+    return patterns;
+  }();
+  return all[rule];
 }
 
 }  // namespace
 
-std::vector<HeadlineFigure> Headlines(const std::vector<Row>& cases) {
-  std::vector<HeadlineFigure> headlines;
-  for (const Rule& rule : kRules) headlines.push_back(Follow(rule, cases));
-  return headlines;
+Headlines::Headlines(const std::vector<Row>& rows) : candidates_(std::size(kRules)) {
+  for (const Row& row : rows) Add(row);
+}
+
+void Headlines::Add(const Row& row) {
+  if (!CanRepresentCase(row)) return;
+  const auto [entry, is_new] = cases_.try_emplace(row.name, row);
+  if (!is_new && entry->second.IsMeasured()) entry->second = row;
+  for (size_t rule = 0; is_new && rule < candidates_.size(); ++rule) {
+    if (std::regex_match(row.name, PatternsOf(rule).own)) candidates_[rule].own.push_back(row.name);
+    if (std::regex_match(row.name, PatternsOf(rule).rivals)) {
+      candidates_[rule].rivals.push_back(row.name);
+    }
+  }
+}
+
+std::vector<HeadlineFigure> Headlines::Figures() const {
+  std::vector<HeadlineFigure> figures;
+  for (size_t rule = 0; rule < candidates_.size(); ++rule) {
+    HeadlineFigure headline{.title = kRules[rule].title, .rate = kRules[rule].rate};
+    const auto consider = [&](const Row& row) {
+      const double speed = SpeedOf(row, headline.rate);
+      if (headline.row && speed <= headline.speed) return;
+      headline.row = row;
+      headline.speed = speed;
+    };
+    for (const std::string& name : candidates_[rule].own) {
+      const Row& row = cases_.at(name);
+      headline.is_incomplete |=
+          row.IsFailed() || (row.IsSkipped() && row.skip_kind != SkipKind::kUnsupported);
+      consider(row);
+    }
+    if (headline.speed > 0) {
+      for (const std::string& name : candidates_[rule].rivals) consider(cases_.at(name));
+    }
+    figures.push_back(headline);
+  }
+  return figures;
 }
 
 }  // namespace clgauge

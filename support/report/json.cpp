@@ -2,12 +2,15 @@
 #include <benchmark/benchmark.h>
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ctime>
 #include <sstream>
 #include <utility>
 
+#include "support/report/commit.h"
 #include "support/report/format.h"
+#include "support/report/headlines.h"
 #include "support/report/strict_json.h"
 
 namespace clgauge {
@@ -17,13 +20,32 @@ constexpr int kFormatVersion = 1;
 // Rises whenever a correction moves figures under unchanged names. Files without one have 1.
 constexpr int kMethodVersion = 2;
 
+// Text for a place that is indented by `spaces`. A list of plain values, such as a row's samples,
+// takes one line.
 std::string Indented(const Json& value, size_t spaces) {
+  const bool is_flat =
+      value.is_array() && std::none_of(value.begin(), value.end(),
+                                       [](const Json& item) { return item.is_structured(); });
+  if (value.is_primitive() || value.empty() || is_flat) return StrictJson(value, kOneLine);
   std::string text;
-  for (const char c : StrictJson(value)) {
-    text += c;
-    if (c == '\n') text.append(spaces, ' ');
+  for (const auto& item : value.items()) {
+    text += fmt::format("{}\n{:{}}", text.empty() ? "" : ",", "", spaces + 2);
+    if (value.is_object()) text += StrictJson(item.key()) + ": ";
+    text += Indented(item.value(), spaces + 2);
   }
-  return text;
+  const char* brackets = value.is_object() ? "{}" : "[]";
+  return fmt::format("{}{}\n{}{}", brackets[0], text, std::string(spaces, ' '), brackets[1]);
+}
+
+// Leaves out a value that is empty, 0 or false.
+template <typename T>
+void AddIfKnown(Json& object, const char* key, const T& value) {
+  if (value != T{}) object[key] = value;
+}
+
+// A user's key replaces none of ours.
+void AddUsersEntry(Json& object, const std::string& key, const Json& value) {
+  object[object.contains(key) ? "user_" + key : key] = value;
 }
 
 Json HostContext(const RunInfo& info) {
@@ -79,10 +101,13 @@ Json ContextOf(const RunInfo& info) {
                       {"clock_mhz", device.clock_mhz},
                       {"global_memory_bytes", device.global_memory},
                       {"seed", info.seed}});
-  if (!device.board.empty()) context["device_board"] = device.board;
-  for (const auto& [key, value] : user_context) {
-    context[context.contains(key) ? "user_" + key : key] = value;
-  }
+  AddIfKnown(context, "clgauge_commit", std::string(SourceCommit()));
+  AddIfKnown(context, "device_board", device.board);
+  AddIfKnown(context, "device_uuid", device.uuid);
+  AddIfKnown(context, "device_pci_address", device.pci_address);
+  AddIfKnown(context, "pcie_generation", info.link.generation);
+  AddIfKnown(context, "pcie_width", info.link.width);
+  for (const auto& [key, value] : user_context) AddUsersEntry(context, key, value);
   return context;
 }
 
@@ -97,6 +122,25 @@ void AddTimes(Json& object, const Row& row) {
   object[is_fit ? "cpu_coefficient" : "cpu_time"] = row.CpuTime();
   if (is_fit) object["big_o"] = row.complexity;
   object["time_unit"] = benchmark::GetTimeUnitString(row.time_unit);
+}
+
+void AddFacts(Json& object, const Row& row) {
+  const Facts& facts = row.facts;
+  object["warnings"] = Json::array();
+  for (const auto& [warning, detail] : facts.warnings) {
+    object["warnings"].push_back(TextOf(warning).code);
+    if (!detail.empty()) object["warning_details"][TextOf(warning).code] = detail;
+  }
+  if (!row.is_sampled || !row.IsMeasured()) return;
+  object["clock"] = facts.by_host_clock ? "host" : "events";
+  object["variant"] = facts.variant;
+  AddIfKnown(object, "input_ranges", facts.input_ranges);
+  AddIfKnown(object, "fingerprint", facts.fingerprint);
+  AddIfKnown(object, "launch_hash", facts.launch_hash);
+  AddIfKnown(object, "problem_hash", facts.problem_hash);
+  AddIfKnown(object, "is_reference", facts.is_reference);
+  for (const auto& [name, value] : facts.defines) object["defines"][name] = value;
+  AddIfKnown(object, "samples_ns", facts.samples_ns);
 }
 
 Json RowObject(const Row& row) {
@@ -118,14 +162,29 @@ Json RowObject(const Row& row) {
     object["error_message"] = row.reason;
   }
   AddTimes(object, row);
-  for (const auto& [name, value] : row.counters) object.emplace(name, value);
-  if (!row.label.empty()) object["label"] = row.label;
+  AddIfKnown(object, "label", row.label);
+  AddFacts(object, row);
+  for (const auto& [name, value] : row.counters) AddUsersEntry(object, name, value);
   return object;
 }
 
 const char* KindName(SkipKind kind) {
-  if (kind == SkipKind::kUnsupported) return "unsupported";
-  return kind == SkipKind::kMemory ? "memory" : "time";
+  constexpr const char* kNames[] = {"unsupported", "memory", "time", "busy"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+Json HeadlineList(const Headlines& headlines) {
+  Json list = Json::array();
+  for (const HeadlineFigure& headline : headlines.Figures()) {
+    if (!headline.row || headline.speed == 0) continue;
+    const bool is_time = headline.rate == nullptr;
+    list.push_back({{"title", headline.title},
+                    {"name", headline.row->run_name},
+                    {"counter", is_time ? "seconds" : headline.rate},
+                    {"value", is_time ? headline.row->iteration_ns / 1e9 : headline.speed},
+                    {"incomplete", headline.is_incomplete}});
+  }
+  return list;
 }
 
 std::string ArrayItem(bool first, const Json& item) {
@@ -141,9 +200,8 @@ class JsonFormat : public Format {
   }
 
   std::string Line(const Row& row) override {
-    if (!row.IsSkipped()) {
-      return ArrayItem(std::exchange(no_rows_, false), RowObject(row));
-    }
+    headlines_.Add(row);
+    if (!row.IsSkipped()) return ArrayItem(std::exchange(no_rows_, false), RowObject(row));
     skipped_ += ArrayItem(
         skipped_.empty(),
         {{"name", row.run_name}, {"kind", KindName(row.skip_kind)}, {"reason", row.reason}});
@@ -151,14 +209,16 @@ class JsonFormat : public Format {
   }
 
   std::string Ending(bool finished) const override {
-    return fmt::format("\n  ],\n  \"skipped\": [{}\n  ],\n  \"finished\": {}\n}}\n", skipped_,
-                       finished);
+    return fmt::format(
+        "\n  ],\n  \"skipped\": [{}\n  ],\n  \"headlines\": {},\n  \"finished\": {}\n}}\n",
+        skipped_, Indented(HeadlineList(headlines_), 2), finished);
   }
 
  private:
   RunInfo info_;
   bool no_rows_ = true;
   std::string skipped_;
+  Headlines headlines_;
 };
 
 }  // namespace

@@ -8,36 +8,22 @@ namespace clgauge {
 Reporter::Reporter(OutputFile file, std::unique_ptr<Format> format, bool aggregates_only)
     : file_(std::move(file)), format_(std::move(format)), aggregates_only_(aggregates_only) {}
 
-bool Reporter::ReportContext(const Context& /*context*/) {
-  Append(format_->Header());
-  return error_.empty();
-}
-
-void Reporter::ReportRuns(const std::vector<Run>& runs) {
-  for (const Run& run : runs) {
-    if (run.run_type == Run::RT_Aggregate) {
-      ReportAggregate(RowOf(run));
-    } else {
-      ReportRepetition(RowOf(run));
-    }
-  }
+void Reporter::Report(const Row& row) {
+  row.aggregate.empty() ? ReportRepetition(row) : ReportAggregate(row);
 }
 
 void Reporter::ReportRepetition(const Row& row) {
   Repetitions& repetitions = cases_[row.run_name];
-  // Labels differ only where a repetition adds a warning, such as that it used the host's clock.
-  if (row.label.size() > repetitions.label.size()) repetitions.label = row.label;
   if (row.IsSkipped() && std::exchange(repetitions.any_skipped, true)) return;
   repetitions.any_missing |= !row.IsMeasured();
   repetitions.held.push_back(row);
   if (!aggregates_only_ || row.repetitions == 1 || repetitions.any_missing) Release(repetitions);
 }
 
-void Reporter::ReportAggregate(Row row) {
+void Reporter::ReportAggregate(const Row& row) {
   Repetitions& repetitions = cases_[row.run_name];
   if (repetitions.any_missing) return;  // The library has counted those in.
   repetitions.held.clear();
-  if (row.label.empty()) row.label = repetitions.label;  // It drops labels that differ.
   Append(format_->Line(row));
 }
 

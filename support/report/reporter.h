@@ -1,10 +1,8 @@
-// A Google Benchmark reporter that writes any benchmark's rows to a file or a stream, in a Format.
+// Writes any benchmark's rows to a file or a stream, in a Format.
 //
-// The library's own cannot keep a file whole after every row, report a failed write, or list skips
-// apart from failures.
+// Google Benchmark's own reporters cannot keep a file whole after every row, report a failed write,
+// or list skips apart from failures.
 #pragma once
-
-#include <benchmark/benchmark.h>
 
 #include <map>
 #include <memory>
@@ -16,14 +14,13 @@
 
 namespace clgauge {
 
-class Reporter : public benchmark::BenchmarkReporter {
+class Reporter {
  public:
   // With `aggregates_only`, a case's measured repetitions appear only if it gets no aggregates.
   Reporter(OutputFile file, std::unique_ptr<Format> format, bool aggregates_only);
 
-  bool ReportContext(const Context& context) override;
-  void ReportRuns(const std::vector<Run>& runs) override;
-  void Finalize() override { Close(true); }
+  void Begin() { Append(format_->Header()); }
+  void Report(const Row& row);
   // Writes whatever was held back, so that other text can follow the rows.
   void EndRows();
   // Text that is no row, for a format that allows it.
@@ -37,13 +34,12 @@ class Reporter : public benchmark::BenchmarkReporter {
  private:
   struct Repetitions {
     std::vector<Row> held;
-    std::string label;
     bool any_skipped = false;
     bool any_missing = false;  // Skipped or failed.
   };
 
   void ReportRepetition(const Row& row);
-  void ReportAggregate(Row row);
+  void ReportAggregate(const Row& row);
   void Release(Repetitions& repetitions);
 
   OutputFile file_;

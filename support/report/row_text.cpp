@@ -92,6 +92,21 @@ std::string NoiseText(const Row& row) {
   return row.counters.at("samples") > 1 ? Percent(100 * row.counters.at("noise")) : "-";
 }
 
+std::vector<Warning> ShownWarnings(const Row& row) {
+  std::vector<Warning> warnings;
+  if (!HasSamples(row)) return warnings;
+  for (const auto& [warning, detail] : row.facts.warnings) warnings.push_back(warning);
+  return warnings;
+}
+
+std::string WarningWords(const Row& row) {
+  std::string words;
+  for (const Warning warning : ShownWarnings(row)) {
+    words += fmt::format("{}{}", words.empty() ? "" : ", ", TextOf(warning).word);
+  }
+  return words;
+}
+
 std::vector<std::string> FurtherCounters(const Row& row) {
   std::vector<std::string> texts;
   if (row.is_sampled && row.counters.contains("watts")) {

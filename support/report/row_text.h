@@ -27,6 +27,10 @@ std::string FigureText(const Row& row);
 bool HasSamples(const Row& row);
 std::string ShareText(const Row& row);
 std::string NoiseText(const Row& row);
+// None for a row that is a spread or a fit.
+std::vector<Warning> ShownWarnings(const Row& row);
+// Those as words, such as "throttled, noisy"; or "".
+std::string WarningWords(const Row& row);
 
 // The counters that say more than the figure does: the case's own, and any power.
 std::vector<std::string> FurtherCounters(const Row& row);

@@ -65,10 +65,12 @@ double InTimeUnit(const Row& row, double nanoseconds) {
 double Row::RealTime() const { return InTimeUnit(*this, iteration_ns); }
 double Row::CpuTime() const { return InTimeUnit(*this, host_iteration_ns); }
 
+bool CanRepresentCase(const Row& row) { return row.aggregate.empty() || row.aggregate == "median"; }
+
 std::vector<Row> RepresentativeRows(const std::vector<Row>& rows) {
   std::vector<Row> chosen;
   for (const Row& row : rows) {
-    if (!row.aggregate.empty() && row.aggregate != "median") continue;
+    if (!CanRepresentCase(row)) continue;
     const auto earlier = std::find_if(chosen.rbegin(), chosen.rend(),
                                       [&](const Row& other) { return other.name == row.name; });
     if (earlier == chosen.rend()) {
@@ -85,12 +87,18 @@ std::string WithoutManualTime(std::string run_name) {
   return run_name;
 }
 
-BenchmarkRun WithOutcomeInCounters(BenchmarkRun run) {
-  if (const std::optional<Result> problem = ProblemOf(run)) {
-    run.counters = PackCounters(*problem);
-    run.report_label = PackLabel(*problem);
-  }
-  return run;
+Row EmptyRow(const std::string& run_name, int64_t repetition, int64_t repetitions) {
+  Row row{{}, WithoutManualTime(run_name), run_name};
+  row.repetition = repetition;
+  row.repetitions = repetitions;
+  return row;
+}
+
+Row WithResult(Row row, const Result& result) {
+  static_cast<Result&>(row) = result;
+  row.is_sampled = true;
+  row.iterations = result.IsMeasured() ? 1 : 0;
+  return row;
 }
 
 Row RowOf(const BenchmarkRun& run) {

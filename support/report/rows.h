@@ -32,15 +32,20 @@ struct Row : Result {
   std::string complexity;  // If not empty, the times are its coefficients.
 
   std::string FullName() const { return run_name + (aggregate.empty() ? "" : "_" + aggregate); }
+  // Whether it is Complexity()'s fit over a family's cases, or that fit's error.
+  bool IsFit() const { return aggregate == "BigO" || aggregate == "RMS"; }
   // In `time_unit`.
   double RealTime() const;
   double CpuTime() const;
 };
 
 Row RowOf(const BenchmarkRun& run);
-// The same run with any error or skip of the library's in its counters, where releases agree.
-BenchmarkRun WithOutcomeInCounters(BenchmarkRun run);
+// A row for one repetition of a case, until it is given its result.
+Row EmptyRow(const std::string& run_name, int64_t repetition, int64_t repetitions);
+Row WithResult(Row row, const Result& result);
 
+// True of a repetition and of a median, and false of other aggregates.
+bool CanRepresentCase(const Row& row);
 // One for each case: a failure if it has one, else its median, else its only row.
 std::vector<Row> RepresentativeRows(const std::vector<Row>& rows);
 

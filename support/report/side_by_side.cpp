@@ -9,7 +9,6 @@
 #include "support/report/headlines.h"
 #include "support/report/row_text.h"
 #include "support/report/strict_json.h"
-#include "support/report/warnings.h"
 #include "support/system/text.h"
 
 namespace clgauge {
@@ -19,7 +18,9 @@ Row RowIn(const Json& object) {
   Row row;
   row.name = WithoutManualTime(object.value("run_name", ""));
   row.aggregate = object.value("aggregate_name", "");
-  row.label = object.value("label", "");
+  for (const Json& code : object.value("warnings", Json::array())) {
+    if (const auto warning = WarningWithCode(code.get<std::string>())) row.facts.warnings[*warning];
+  }
   if (object.value("error_occurred", false)) row.outcome = Result::Outcome::kFailed;
   for (const auto& item : object.items()) {
     if (item.value().is_number()) row.counters[item.key()] = item.value().get<double>();
@@ -58,9 +59,9 @@ class Comparison {
   void Set(const std::string& name, size_t column, const Row& row, double speed, bool in_doubt) {
     const auto [entry, is_new] = cells_.try_emplace(name, titles_.size(), Cell{"not run"});
     if (is_new) order_.push_back(name);
-    entry->second[column] = row.IsMeasured()
-                                ? Cell{FigureText(row), speed, in_doubt || !WarningsOf(row).empty()}
-                                : Cell{row.IsFailed() ? "FAILED" : "skipped"};
+    entry->second[column] =
+        row.IsMeasured() ? Cell{FigureText(row), speed, in_doubt || !ShownWarnings(row).empty()}
+                         : Cell{row.IsFailed() ? "FAILED" : "skipped"};
     has_doubts_ |= entry->second[column].in_doubt;
   }
 
@@ -129,7 +130,8 @@ std::string SideBySide(const std::vector<DeviceRun>& runs, bool with_headlines) 
     const std::vector<Row> rows = CasesIn(run.result_file);
     // An iteration is the same work on every device, so its time compares any case.
     for (const Row& row : rows) cases.Set(row.name, column, row, 1 / row.iteration_ns, false);
-    for (const HeadlineFigure& best : Headlines(with_headlines ? rows : std::vector<Row>())) {
+    for (const HeadlineFigure& best :
+         Headlines(with_headlines ? rows : std::vector<Row>()).Figures()) {
       if (best.row) bests.Set(best.title, column, *best.row, best.speed, best.is_incomplete);
     }
     const std::string title = fmt::format("Device {}  ", run.device.index);

@@ -8,9 +8,11 @@ namespace clgauge {
 
 using Json = nlohmann::ordered_json;
 
-// Indented, with U+FFFD for bytes that are not UTF-8: drivers' strings and paths may hold any.
-inline std::string StrictJson(const Json& value) {
-  return value.dump(2, ' ', false, Json::error_handler_t::replace);
+inline constexpr int kOneLine = -1;
+
+// With U+FFFD for bytes that are not UTF-8: drivers' strings and paths may hold any.
+inline std::string StrictJson(const Json& value, int indent = 2) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace clgauge

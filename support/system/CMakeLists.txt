@@ -1,5 +1,6 @@
 add_library(clgauge_system STATIC
   bounded_process.cpp
+  cpu_usage.cpp
   file.cpp
   guarded_pages.cpp
   memory.cpp

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 #include "support/measure/device_benchmark.h"
 #include "support/system/process.h"
@@ -28,6 +29,14 @@ BENCHMARK(Plain)
     ->Unit(benchmark::kMicrosecond)
     ->Complexity(Misbehaves("plain_error") ? benchmark::oNone : benchmark::oN);
 
+// Stands for a buffer that a case leaves for the next, and that the driver fails to free.
+struct Leftover {
+  ~Leftover() {
+    if (Misbehaves("crashes_at_end")) std::abort();
+    while (Misbehaves("hangs_at_end")) std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
+};
+
 // Gives its own timings, so that the figures are known: 1, 2 and 6 us for each unit of n, in turn.
 class Known : public DeviceBenchmark {
  protected:
@@ -48,7 +57,9 @@ class Known : public DeviceBenchmark {
 };
 
 BENCHMARK_DEFINE_F(Known, Sizes)(benchmark::State& state) {
+  session().spares().Of<Leftover>();
   Measure(state, NextWorkload(state.range(0)));
+  if (Misbehaves("counter_named_clock")) state.counters["clock"] = 7;
   state.SetItemsProcessed(state.iterations() * 3);
   state.SetComplexityN(state.range(0));
 }

@@ -23,6 +23,13 @@
 namespace clgauge::drive {
 namespace {
 
+// As the row's label has it.
+std::string DoubtOf(const Plan& plan) {
+  std::string text;
+  for (const auto& [warning, detail] : plan.doubts) text += LabelPart(warning, detail);
+  return text;
+}
+
 // What a driver would say of `kernel void NAME(PARAMETERS)`.
 Signature SignatureIn(const std::string& name, const std::string& parameters) {
   Signature signature{.name = name, .max_group_size = 1024};
@@ -118,9 +125,9 @@ TEST_P(Meaning, IsLaunched) {
       const Launch meant = LaunchIn(claim->str(2));
       EXPECT_EQ(FormatFlags(PartsOf(plan.launch, meant)), FormatFlags(meant));
       EXPECT_EQ(plan.overrun, "");
-      EXPECT_EQ(plan.doubt, claim->str(3));
+      EXPECT_EQ(DoubtOf(plan), claim->str(3));
       const bool is_quiet = plan.caveat.empty() || plan.caveat.starts_with("the launch is large");
-      EXPECT_EQ(is_quiet, plan.doubt.empty());
+      EXPECT_EQ(is_quiet, plan.doubts.empty());
     }
   }
 }
@@ -132,7 +139,7 @@ TEST(Guesses, HaveRoomForTheProblemThatTheFlagsGive) {
   const Plan plan =
       PlanKernel(source, SignatureIn("sum", "global const float* x,global float* total,int n"),
                  LaunchIn("n=100000000"));
-  EXPECT_EQ(plan.doubt, "guessed");
+  EXPECT_EQ(DoubtOf(plan), "guessed");
   EXPECT_EQ(plan.launch.Spec("x").length, Sizes{100000000});
   EXPECT_LT(CountOf(plan.launch.Spec("total").length), 100000U);
 }

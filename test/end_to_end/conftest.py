@@ -15,7 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLGAUGE_BUILD", ROOT / "build")).resolve()
 # Hundreds of short runs need not each wait for a clock to rise. The tests of that wait ask for it.
 os.environ.setdefault("CLGAUGE_CLOCK_RAMP", "0")
-os.environ.setdefault("CLGAUGE_BUILDERS", "0")  # The tests already keep every processor busy.
+# The tests already keep every processor busy. The tests of a busy device ask for its check.
+os.environ.setdefault("CLGAUGE_BUILDERS", "0")
+os.environ.setdefault("CLGAUGE_IGNORE_BUSY", "1")
 RATES = ("flops", "iops", "bytes_per_second", "kernels_per_second", "items_per_second")
 
 

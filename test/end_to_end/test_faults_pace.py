@@ -127,3 +127,15 @@ def test_slow_work_is_not_run_once_more_for_its_end_to_end_time(bench_all, drive
 def test_an_upload_lost_before_a_slow_sample_is_noticed(bench_all, driver):
     run, _ = slow_sum(bench_all, driver, 2, copy="marker", copies="write", larger_than=262143)
     assert "after uploading the inputs again" in run.rows[0]["error_message"]
+
+
+def test_a_doubted_timer_does_not_double_the_least_time(bench_all, driver):
+    def launches(**faults):
+        watcher = driver(show_argument="sequential:0", **SIMULATED, **faults)
+        [row] = bench_all(f"{REDUCE}$", "--size=16384", "--benchmark_min_time=0.1",
+                          env=watcher.env).rows
+        return row["clock"], len(watcher.lines("argument"))
+
+    believed, doubted = launches(), launches(timer="durations:0.5", shorter_than_ns=1e6)
+    assert (believed[0], doubted[0]) == ("events", "host")
+    assert doubted[1] < 1.2 * believed[1]

@@ -129,3 +129,25 @@ def test_a_crash_loses_no_other_cases_repetition(mixed):
     assert len(times) == 3
     assert aggregates(run, "known/n:2")["mean"]["real_time"] == pytest.approx(sum(times) / 3)
     assert aggregates(run, "known/n:1") == {}
+
+
+@pytest.mark.parametrize("misbehave, cause", [("crashes_at_end", "signal 6"),
+                                              ("hangs_at_end", "--timeout")])
+def test_a_drivers_death_after_the_last_row_is_told(mixed, misbehave, cause):
+    mixed("--benchmark_filter=known")  # With the programs cached, no honest step nears the timeout.
+    run = mixed("--benchmark_filter=known", "--timeout=3", misbehave=misbehave)
+    assert (run.status, run.json["finished"], list(run.measured)) == (1, True, KNOWN)
+    assert re.search(f"after the last case: .*{cause}", run.stderr)
+
+
+def test_every_row_has_warnings_and_only_repetitions_have_samples(mixed):
+    rows = mixed(THRICE, misbehave="second_fails").json["benchmarks"]
+    assert [row["warnings"] for row in rows] == [[]] * len(rows)
+    rows = mixed(THRICE, "--benchmark_filter=known/n:1").json["benchmarks"]
+    assert [row.get("samples_ns") for row in rows] == [[1000], [2000], [6000], *[None] * 4]
+    assert {row["clock"] for row in rows} == {"events"}
+
+
+def test_a_counter_that_has_a_fields_name_is_kept(mixed):
+    [row] = mixed("--benchmark_filter=known/n:1", misbehave="counter_named_clock").rows
+    assert (row["clock"], row["user_clock"]) == ("events", 7)

@@ -106,3 +106,24 @@ def test_only_what_crosses_the_memory_bus_gets_a_share_of_it(bench_all, card, ca
                       "--variant=unroll=4", env=card(faults={"step_ns": 200})).rows
     share = 100 * row["bytes_per_second"] / limit if limit else None
     assert row.get("pct_of_peak") == pytest.approx(share)
+
+
+def test_the_context_names_the_card_and_its_link(bench_all, card):
+    keys = ("device_uuid", "device_pci_address", "pcie_generation", "pcie_width")
+    context = bench_all(*ONE_CASE, env=card()).json["context"]
+    assert [context[key] for key in keys] == [UUID.removeprefix("GPU-"), "0001:c1:1f.0", 5, 16]
+    unknown = card(info={CL_DEVICE_UUID_KHR: bytes(16), CL_DEVICE_PCI_BUS_INFO_KHR: None})
+    assert not set(keys) & set(bench_all(*ONE_CASE, env=unknown).json["context"])
+
+
+# One unit of an H100 does 256 float operations in a clock, and the case does 256 GFLOP/s.
+@pytest.mark.parametrize("reported_mhz, measured_mhz, percent, warnings", [
+    (2000, 1000, 50, []), (500, 1000, 100, []), (995, 500, 100.5, []),
+    (500, 980, 102.04, ["above_limit"])])
+def test_the_limit_is_that_of_the_higher_clock(bench_all, card, reported_mhz, measured_mhz, percent,
+                                               warnings):
+    info = NVIDIA | IDENTITY | {faulty.CL_DEVICE_MAX_COMPUTE_UNITS: uint(1),
+                                faulty.CL_DEVICE_MAX_CLOCK_FREQUENCY: uint(reported_mhz)}
+    env = card(f"{UUID}:{measured_mhz}:250", info, faults={"step_ns": 1 / 4})
+    [row] = bench_all("fma_sweep/accum:32$", *QUICK, env=env).rows
+    assert (row["pct_of_peak"], row["warnings"]) == (pytest.approx(percent, rel=2e-3), warnings)

@@ -5,6 +5,7 @@ add_library(faulty_driver SHARED
   launches.cpp
   layer.cpp
   memory.cpp
+  neighbour.cpp
   programs.cpp
 )
 target_include_directories(faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

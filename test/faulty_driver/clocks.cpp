@@ -9,10 +9,16 @@
 //   HOT=N          Or N times that, from the moment that FROM gives.
 //   PARALLEL_QUEUES=1  A launch waits only for those of its own queue.
 //   SUBMIT_NS=N    Enqueueing takes N ns, which a launch into an idle queue is charged.
-//   ROUND_TRIP_NS=N  A wait for events returns this late. With CHARGED=1, a launch's event does
-//   too. WATCHDOG_NS=N  Longer launches are logged. SIMULATED_TIME=1  With this library in
-//   LD_PRELOAD too, the steady clock advances only by those
-//                  times, so that a busy machine cannot disturb them, and nothing sleeps.
+//   ROUND_TRIP_NS=N  A wait for events returns this late.
+//   CHARGED=1      A launch's event ends that late too.
+//   WATCHDOG_NS=N  Longer launches are logged.
+//   SPELL_NS=N     For N ns from the first long launch after FROM, kernels that fill a core take
+//                  twice as long, as when two virtual CPUs are put on one core.
+//   SIMULATED_TIME=1  With this library in LD_PRELOAD too, the steady clock advances only by those
+//                  times and no thread is ever preempted, so that a busy machine cannot disturb
+//                  them. Nothing sleeps.
+// neighbour.h adds another process to such a device.
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,6 +33,7 @@
 #include <thread>
 
 #include "test/faulty_driver/layer.h"
+#include "test/faulty_driver/neighbour.h"
 
 namespace clgauge::faulty {
 namespace clocks {
@@ -39,6 +46,7 @@ constexpr uint64_t kCoolingPauseNs = 20'000'000;
 struct Span {
   cl_ulong start = 0;
   cl_ulong end = 0;
+  cl_ulong queued = 0;
 };
 
 Table below;
@@ -73,7 +81,7 @@ Span RealSpan(cl_event event) {
 
 cl_int SetArgument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   static const std::map<std::string, cl_uint> kTripsArguments = {
-      {"spin", 1}, {"chains", 6}, {"stay_busy", 4}};
+      {"spin", 1}, {"saturate", 1}, {"chains", 6}, {"stay_busy", 4}};
   const auto known = kTripsArguments.find(NameOf(kernel));
   const std::lock_guard lock(mutex);
   if (known == kTripsArguments.end()) {
@@ -88,6 +96,16 @@ void CatchUp(uint64_t time) {
   if (const uint64_t now = Now(CLOCK_MONOTONIC); now < time) Spend(time - now);
 }
 
+bool IsInSpell(cl_kernel kernel, uint64_t start, double nanoseconds) {
+  constexpr double kLongLaunchNs = 3e6;
+  static uint64_t spell_end = 0;
+  if (NameOf(kernel) == "spin") return false;  // It waits for its own results, and fills no core.
+  if (spell_end == 0 && Armed() && nanoseconds > kLongLaunchNs) {
+    spell_end = start + static_cast<uint64_t>(Number("SPELL_NS", 0));
+  }
+  return start < spell_end;
+}
+
 // Gives a launch its place on the imagined device. Only with SUBMIT_NS does the host run ahead.
 Span Schedule(cl_kernel kernel, double nanoseconds) {
   const auto submit_ns = static_cast<uint64_t>(Number("SUBMIT_NS", 0));
@@ -97,11 +115,16 @@ Span Schedule(cl_kernel kernel, double nanoseconds) {
   if (start > busy.end + kCoolingPauseNs) busy.start = start;
   if (static_cast<double>(start - busy.start) < Number("RAMP_NS", 0)) nanoseconds *= 3;
   if (Armed()) nanoseconds *= Number("HOT", 1);
+  if (IsInSpell(kernel, start, nanoseconds)) nanoseconds *= 2;
   const auto duration = static_cast<uint64_t>(nanoseconds);
   if (nanoseconds > Number("WATCHDOG_NS", 1e18)) {
     Log("misuse: " + NameOf(kernel) + " ran for " + std::to_string(duration) + " ns");
   }
-  const Span span{std::max<uint64_t>(now - submit_ns, busy.end), start + duration + 1};
+  static Neighbour neighbour;
+  const Neighbour::Turns turns = neighbour.Share(start, duration + 1);
+  const uint64_t charged_from = std::max<uint64_t>(now - submit_ns, busy.end);
+  const Span span{turns.start > start ? turns.start : charged_from, turns.end,
+                  now - submit_ns - kLaunchCostNs / 2};
   busy.end = span.end;
   if (submit_ns == 0) CatchUp(span.end);
   return span;
@@ -190,7 +213,7 @@ cl_int Profile(cl_event event, cl_profiling_info which, size_t size, void* value
   if (paced.contains(event)) {
     span = paced[event];
     time = which == CL_PROFILING_COMMAND_START  ? span.start
-           : which < CL_PROFILING_COMMAND_START ? span.start - kLaunchCostNs / 2
+           : which < CL_PROFILING_COMMAND_START ? span.queued
                                                 : span.end;
   }
   const std::string how = Setting("TIMER");
@@ -232,6 +255,12 @@ void InstallClocks(Table& table) {
 }
 
 }  // namespace clgauge::faulty
+
+extern "C" int getrusage(int who, rusage* usage) noexcept {
+  const auto status = static_cast<int>(syscall(SYS_getrusage, who, usage));
+  if (std::getenv("FAULTY_SIMULATED_TIME") != nullptr) usage->ru_nivcsw = 0;
+  return status;
+}
 
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   namespace clocks = clgauge::faulty::clocks;

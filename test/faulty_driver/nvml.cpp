@@ -65,6 +65,14 @@ int nvmlDeviceGetMaxClockInfo(StandInCard* /*card*/, int clock, unsigned* mhz) {
 
 int nvmlDeviceGetMemoryBusWidth(StandInCard* /*card*/, unsigned* bits) { return Give(5120, bits); }
 
+int nvmlDeviceGetMaxPcieLinkGeneration(StandInCard* /*card*/, unsigned* generation) {
+  return Give(5, generation);
+}
+
+int nvmlDeviceGetCurrPcieLinkWidth(StandInCard* /*card*/, unsigned* lanes) {
+  return Give(16, lanes);
+}
+
 int nvmlDeviceGetCurrentClocksThrottleReasons(StandInCard* /*card*/, unsigned long long* bits) {
   *bits = std::strtoull(NvmlSetting("NVML_THROTTLE").c_str(), nullptr, 0);
   return 0;

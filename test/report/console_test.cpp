@@ -15,6 +15,8 @@
 namespace clgauge {
 namespace {
 
+using enum Warning;
+
 Row Named(const std::string& name, const Result& result) {
   return {result, name, name + kManualTime};
 }
@@ -30,6 +32,11 @@ Row Sampled(const std::string& name, Counters counters, const std::string& label
                           {"verified", 1}});
   Row row = Named(name, {.iteration_ns = nanoseconds, .counters = counters, .label = label});
   row.is_sampled = true;
+  return row;
+}
+
+Row Warned(Row row, std::initializer_list<Warning> warnings) {
+  for (const Warning warning : warnings) row.facts.warnings[warning] = "a cause";
   return row;
 }
 
@@ -84,14 +91,14 @@ TEST(Console, EveryRowIsOneLineWhateverItsLength) {
     const auto console = MakeConsoleFormat({.cases = {name}}, {});
     EXPECT_LE(Widest(console->Header()), kConsoleColumns);
     for (const Row& row :
-         {aggregate, Sampled(name, counters, "host clock: a; throttled: b; slow clock: c"),
+         {aggregate, Warned(Sampled(name, counters), {kHostClock, kThrottled, kSlowClock, kNoisy}),
           Named(name, Result::Failed(std::string(length, 'x') + "\nlog")),
           Named(name, Result::Failed(std::string(150, '/') + " is a path"))}) {
       const std::string line = console->Line(row);
       EXPECT_EQ(std::count(line.begin(), line.end(), '\n'), 1) << line;
       EXPECT_LE(Widest(line), kConsoleColumns) << line;
       EXPECT_TRUE(Holds(line, "/end"));
-      if (!row.label.empty()) {
+      if (!row.facts.warnings.empty()) {
         EXPECT_TRUE(Holds(line, "host clock, throttled, slow clock, noisy"));
       }
     }
@@ -99,14 +106,12 @@ TEST(Console, EveryRowIsOneLineWhateverItsLength) {
 }
 
 TEST(Console, WarnsOnlyOfWhatChangesAFiguresMeaning) {
-  const auto line = [](const Counters& counters, const std::string& label) {
-    return FirstLine(Sampled("a", counters, label));
-  };
-  EXPECT_EQ(line({}, "host clock"), "a 1.000 us - 0.1%");
-  EXPECT_EQ(line({}, "u=1; host clock: event times are wrong"), "a 1.000 us - 0.1% host clock");
-  EXPECT_EQ(line({{"noise", 0.1}, {"samples", 200}}, ""), "a 1.000 us - 10.0%");
-  EXPECT_EQ(line({{"noise", 0.1}, {"samples", 10}}, ""), "a 1.000 us - 10.0% noisy");
-  Row unchecked = Sampled("a", {{"flops", 1e9}});
+  // The label is for people, so nothing is read from it.
+  EXPECT_EQ(FirstLine(Sampled("a", {}, "throttled: heat; host clock: wrong")), "a 1.000 us - 0.1%");
+  EXPECT_EQ(FirstLine(Warned(Sampled("a", {}), {kHostClock})), "a 1.000 us - 0.1% host clock");
+  EXPECT_EQ(FirstLine(Warned(Sampled("a", {{"noise", 0.1}}), {kNoisy})),
+            "a 1.000 us - 10.0% noisy");
+  Row unchecked = Warned(Sampled("a", {{"flops", 1e9}}), {kUnchecked});
   unchecked.counters.erase("verified");
   EXPECT_EQ(FirstLine(unchecked), "a 1.000 GFLOP/s - 0.1% unchecked 1.000 us");
   EXPECT_TRUE(Holds(Brief({unchecked}), "\nunchecked: the output was not compared"));
@@ -160,10 +165,11 @@ TEST(DeviceSummary, GivesTheBestOfEachKindInPlainText) {
        Sampled("peak/float16", {{"flops", 4e12}, {"pct_of_peak", 99}}),
        Sampled("matmul/tensor_f16/n:64", {{"flops", 9e12}}),
        Unsupported("peak/half8", "no fp16: a log"), Named("peak/int8", Result::Failed("wrong")),
-       Sampled("latency/launch", {}, "throttled: heat", 9000)},
+       Warned(Sampled("latency/launch", {}, "", 9000), {kThrottled})},
       12.4, {});
   EXPECT_TRUE(Holds(summary,
                     "\nfloat 4.000 TFLOP/s 99.0% peak/float16\nhalf no fp16\nint FAILED\n"
+                    "matrix product, fp16 9.000 TFLOP/s - matmul/tensor_f16/n:64\n"
                     "launch and wait 9.000 us - latency/launch (throttled)\n"
                     "4 cases measured, 1 skipped and 1 failed in 12 s.\n"));
   EXPECT_LE(Widest(summary), kSummaryColumns);
@@ -172,10 +178,11 @@ TEST(DeviceSummary, GivesTheBestOfEachKindInPlainText) {
 
 TEST(DeviceSummary, KeepsALongNameAndItsWarnings) {
   const Counters noisy{{"bytes_per_second", 5e9}, {"noise", 0.5}};
-  const std::string summary = DeviceSummary({},
-                                            {Sampled("transfer/h2d/pinned/bytes:33554432", noisy),
-                                             Sampled("transfer/d2h/read/bytes:33554432", noisy)},
-                                            1, {});
+  const std::string summary =
+      DeviceSummary({},
+                    {Warned(Sampled("transfer/h2d/pinned/bytes:33554432", noisy), {kNoisy}),
+                     Warned(Sampled("transfer/d2h/read/bytes:33554432", noisy), {kNoisy})},
+                    1, {});
   EXPECT_TRUE(Holds(summary,
                     "copy to device 5.000 GB/s* - transfer/h2d/pinned/bytes:33554432\n"
                     "copy to host 5.000 GB/s* - transfer/d2h/read/bytes:33554432\n"
@@ -219,7 +226,7 @@ TEST(SideBySide, GivesEachSpeedOverTheFirstDevices) {
                    Sampled("latency/launch", {}, "", 1000), Unsupported("peak/half8", "no fp16")}),
       SavedRun(1, {Sampled("peak/float4", {{"flops", 2e9}}, "", 5e8),
                    Sampled("peak/float16", {{"flops", 8e9}}, "", 1.25e8),
-                   Sampled("latency/launch", {}, "throttled: heat", 4000),
+                   Warned(Sampled("latency/launch", {}, "", 4000), {kThrottled}),
                    Sampled("peak/half8", {{"flops", 1e9}}, "", 1e9)})};
   const std::string text = SideBySide(runs, true);
   for (const DeviceRun& run : runs) std::remove(run.result_file.c_str());

@@ -40,8 +40,8 @@ class DriveRun {
       const Launch launch = reply.launch;
       if (reply.outcome == Outcome::kPass)
         reply = driver.Run(subject, {.kind = Request::kDrive, .launch = launch});
-      for (const std::string& note : reply.timings.notes) {
-        Log("{}: {}: note: {}\n", instance.source.path, kernel.name, note);
+      for (const auto& [warning, detail] : reply.timings.warnings) {
+        Log("{}: {}: note: {}\n", instance.source.path, kernel.name, LabelPart(warning, detail));
       }
       instance.kernels.push_back({kernel, reply.outcome, launch, reply.runs});
       Report(instance, instance.kernels.back(), reply.message);

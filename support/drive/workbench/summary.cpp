@@ -59,16 +59,14 @@ std::string RateText(const Row& row, const char* counter) {
   return MainRate({{counter, row.counters.at(counter)}}).value().Text();
 }
 
-bool IsByHostClock(const Row& row) {
-  return row.label.starts_with("host clock") || row.label.find("; host clock") != std::string::npos;
-}
+bool IsByHostClock(const Row& row) { return row.facts.by_host_clock; }
 
 // The reference, as a row that was held against it tells of it.
 Row ReferenceBehind(const Row& row) {
   const bool clocks_differ = row.counters.contains("reference_host_ns");
   Row reference;
   reference.iteration_ns = CounterOf(row, "reference_ns");
-  reference.label = IsByHostClock(row) != clocks_differ ? "host clock" : "";
+  reference.facts.by_host_clock = IsByHostClock(row) != clocks_differ;
   reference.counters["host_ns"] = CounterOf(row, "reference_host_ns");
   return reference;
 }

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/drive/launch_hash.h"
 #include "support/measure/statistics.h"
 #include "support/report/text.h"
 #include "support/system/file.h"
@@ -138,6 +137,8 @@ double Tuner::TryRound(const std::vector<size_t>& round, const Answers& answers,
                                     .answers = answers,
                                     .best_ns = by_time_.empty() ? 0 : by_time_.begin()->first,
                                     .is_known_to_end = reply.is_known_to_end});
+      // The configuration is not to blame, so a later search must try it again.
+      if (reply.outcome == Outcome::kBusy) throw Skip(SkipKind::kBusy, reply.message);
       reply.launch = built[i].plan.launch;
     }
     Verdict verdict = VerdictOf(reply);
@@ -188,15 +189,18 @@ Assignment Tuner::RelevantPart(Assignment defines) const {
   return defines;
 }
 
-uint64_t Tuner::HashOfProblem() const {
+LaunchHashes Tuner::HashesOfProblem() const {
   const Job& job = bench_.job();
-  if (problem_) return HashOfWholeLaunch({.args = problem_->launch.args}, job.settings.seed);
-  return HashOfLaunch({.args = job.GivenArguments(point_).args}, job.settings.seed);
+  const Launch given{.args = job.GivenArguments(point_).args};
+  if (problem_)
+    return HashesOfWholeLaunch({.args = problem_->launch.args}, given, job.settings.seed);
+  const uint64_t hash = HashOfLaunch(given, job.settings.seed);
+  return {hash, hash};
 }
 
 uint64_t Tuner::Fingerprint() const {
   const Job& job = bench_.job();
-  std::string text = fmt::format("{} {}", job.settings.build_options, HashOfProblem());
+  std::string text = fmt::format("{} {}", job.settings.build_options, HashesOfProblem().launch);
   for (const Choices& axis : job.tuned)
     text += fmt::format(" {}={}", axis.name, fmt::join(axis.values, ","));
   for (const Expression& rule : job.restrictions) text += " " + rule.text();

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "support/drive/launch_hash.h"
 #include "support/drive/workbench/space.h"
 #include "support/drive/workbench/strategy.h"
 #include "support/drive/workbench/verdict.h"
@@ -42,7 +43,7 @@ class Tuner {
   Assignment RelevantPart(Assignment defines) const;
   // Of the source, the options, the space and the problem; and of the problem's data alone.
   uint64_t Fingerprint() const;
-  uint64_t HashOfProblem() const;
+  LaunchHashes HashesOfProblem() const;
 
   // "12 configurations, 2 did not build, 1 wrong"
   std::string Tally() const;

@@ -152,7 +152,7 @@ Reply Workbench::PlanReference(const Assignment& point) {
   Reply wider = driver_->Run(subject, request);
   const bool is_as_good = wider.outcome == Outcome::kPass &&
                           (wider.message.empty() || wider.message == plan.message) &&
-                          (wider.doubt.empty() || wider.doubt == plan.doubt);
+                          (wider.doubts.empty() || wider.doubts == plan.doubts);
   return is_as_good ? wider : plan;
 }
 
@@ -169,7 +169,8 @@ std::optional<Reference> Workbench::ReferenceAt(const Assignment& point) {
 }
 
 const ReferenceRun& Workbench::RunReference(const Assignment& point) {
-  if (!reference_run_ || reference_point_ != point) {
+  if (!reference_run_ || reference_point_ != point ||
+      reference_run_->reply().outcome == Outcome::kBusy) {
     reference_run_.reset();
     wider_run_.reset();
     reference_point_ = point;

@@ -124,16 +124,17 @@ Measurement MeasureAgainstFirstRuns(Session& session, DeviceLaunch& launch, Answ
   const Contents& usual = result.outputs;
   answers.Require(usual);
   bool repeatable = true;
+  Warnings warnings;
   if (const Contents second = OutputsOfOneRun(session, launch);
       !FirstDifference(signature, usual, second).empty()) {
     answers.Require(second);
     RequireWritesAgain(launch, usual, second);
     RequireWritesAgain(launch, second, usual);
     repeatable = false;
-    result.remark = "nondeterministic";
+    warnings[Warning::kVaries];
   } else if (FirstDifference(signature, launch.inputs(), usual).empty()) {
     if (!may_write_nothing()) throw KernelFailure(Outcome::kNoOutput, kNothingWritten);
-    result.remark = "no output";
+    warnings[Warning::kNoOutput];
   }
   const auto judge = [&](const Contents& latest) {
     answers.Require(latest);
@@ -146,6 +147,7 @@ Measurement MeasureAgainstFirstRuns(Session& session, DeviceLaunch& launch, Answ
     }
   };
   result.timings = SampleFully(session, launch.AsWorkload(judge));
+  result.timings.warnings.merge(warnings);
   result.timings.is_verified = answers.applies();
   return result;
 }
@@ -167,7 +169,7 @@ Timings TryAgainstBest(Session& session, DeviceLaunch& launch, AnswerCheck& answ
   const Sample first = RunOnce(session, workload);
   if (const double time_ns = session.audit().BusyNs(first);
       time_ns > 1e9 * budget_seconds / kMostTrialSamples &&
-      is_behind(time_ns, 2 * kClearlyBehind)) {
+      is_behind(time_ns, 2 * kClearlyBehind) && session.contention().IsQuietFor(time_ns)) {
     return {.nanoseconds = {time_ns}};
   }
   const auto enough = [&](const std::vector<double>& times, double elapsed) {

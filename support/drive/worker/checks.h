@@ -13,7 +13,6 @@ namespace clgauge::drive {
 struct Measurement {
   Timings timings;
   Contents outputs;
-  std::string remark;  // For the row's label, or "".
 };
 
 Contents OutputsOfOneRun(Session& session, DeviceLaunch& launch);

@@ -119,7 +119,7 @@ void ChooseLaunch(const LaunchProblem& problem, const Device& device, const Driv
         plan.overrun + " (in simulation, so it was not launched)" + Advice(problem));
   }
   reply.message = lacks_planner ? "the launch was not simulated" : plan.caveat;
-  reply.doubt = plan.doubt;
+  reply.doubts = plan.doubts;
 }
 
 }  // namespace clgauge::drive

@@ -69,7 +69,9 @@ class Worker {
         reply = {.kind = Reply::kCannotWrite, .message = error.what()};
       } catch (const std::exception& error) {
         const auto* failed_call = dynamic_cast<const cl::Error*>(&error);
-        reply.outcome = Outcome::kClError;
+        const auto* skip = dynamic_cast<const Skip*>(&error);
+        const bool is_busy = skip != nullptr && skip->kind == SkipKind::kBusy;
+        reply.outcome = is_busy ? Outcome::kBusy : Outcome::kClError;
         reply.lacks_memory = failed_call != nullptr && LacksMemory(*failed_call);
         reply.message = Describe(error);
       }
@@ -176,7 +178,6 @@ class Worker {
       });
     });
     reply.timings = measured.timings;
-    reply.message = measured.remark;
     if (request.kind == Request::kDrive) {
       reply.runs = RunsOf(*session_, measured.timings);
     } else {

@@ -37,6 +37,8 @@ std::pair<double, KnobSet> ShareOf(Misfit::Kind kind, const std::vector<Misfit>&
   return {shares[0] * shares[1] * shares[2], knobs};
 }
 
+Warnings Covers(double share) { return {{Warning::kPartial, "covers " + ShareInWords(share)}}; }
+
 // About the dataset of which the least is used.
 Doubt DoubtAboutData(const LaunchProblem& problem, const Attempt& attempt) {
   Doubt doubt;
@@ -51,9 +53,8 @@ Doubt DoubtAboutData(const LaunchProblem& problem, const Attempt& attempt) {
       continue;
     }
     least = share;
-    doubt = {"covers " + ShareInWords(share),
-             fmt::format("the launch uses {} of the {} elements of {}{}", ShareInWords(share),
-                         length, dataset.name, dataset.advice)};
+    doubt = {Covers(share), fmt::format("the launch uses {} of the {} elements of {}{}",
+                                        ShareInWords(share), length, dataset.name, dataset.advice)};
   }
   return doubt;
 }
@@ -77,25 +78,23 @@ Doubt DoubtAbout(const LaunchProblem& problem, const Attempt& attempt,
   }
   const auto [covered, uncovered_by] = ShareOf(Misfit::kUncovered, misfits);
   if (busy <= kMostlyBusy && busy < covered) {
-    return {ShareInWords(busy) + " busy",
+    return {{{Warning::kIdleItems, ShareInWords(busy) + " busy"}},
             fmt::format("{} of the work-items have anything to do{}", ShareInWords(busy),
                         idle_by == 0 ? "" : " in the problem set by " + names(idle_by))};
   }
   if (covered < 1) {
-    return {"covers " + ShareInWords(covered),
-            fmt::format("the launch covers {} of the problem set by {}", ShareInWords(covered),
-                        names(uncovered_by))};
+    return {Covers(covered), fmt::format("the launch covers {} of the problem set by {}",
+                                         ShareInWords(covered), names(uncovered_by))};
   }
   if (const auto [share, about] = ShareOf(Misfit::kOverlap, misfits); share < 1) {
-    return {"rows overlap",
+    return {{{Warning::kRowsOverlap, ""}},
             fmt::format(
                 "rows overlap: with this {}, a row holds only {} of what the launch reaches in it",
                 names(about), ShareInWords(share))};
   }
   if (const auto [share, about] = ShareOf(Misfit::kShortLoop, misfits); share < 1) {
-    return {"covers " + ShareInWords(share),
-            fmt::format("the loop set by {} covers {} of the work-items' elements", names(about),
-                        ShareInWords(share))};
+    return {Covers(share), fmt::format("the loop set by {} covers {} of the work-items' elements",
+                                       names(about), ShareInWords(share))};
   }
   return DoubtAboutData(problem, attempt);
 }

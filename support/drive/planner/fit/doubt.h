@@ -6,15 +6,16 @@
 
 #include "support/drive/planner/fit/misfit.h"
 #include "support/drive/planner/search/trial.h"
+#include "support/measure/warnings.h"
 
 namespace clgauge::drive {
 
 struct Doubt {
-  std::string label;  // A few words for the row, such as "covers 25%".
+  Warnings warnings;  // For the row. One at most, with a detail such as "covers 25%".
   std::string note;   // A sentence.
 };
 
-// The gravest one, or empty strings.
+// The gravest one, if there is any.
 Doubt DoubtAbout(const LaunchProblem& problem, const Attempt& attempt,
                  const std::vector<Misfit>& misfits);
 

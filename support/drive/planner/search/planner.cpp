@@ -43,7 +43,7 @@ Plan Guess(const LaunchProblem& problem, Launch launch, const std::string& reaso
     return RoundLength(std::max(4 * items, std::min(CountOf({2, items, launch.global[0]}),
                                                     16 * kMiB / parameters[i].element.size)));
   });
-  return {launch, "", "the launch is a guess, since " + reason, "guessed", true};
+  return {launch, "", "the launch is a guess, since " + reason, {{Warning::kGuessed, ""}}, true};
 }
 
 bool IsRefused(const LaunchProblem& problem, const Launch& launch) {
@@ -81,7 +81,7 @@ Launch LeastOf(const LaunchProblem& problem, Launch launch) {
 Plan PlanFrom(const LaunchProblem& problem, const Attempt& attempt, const Doubt& doubt = {}) {
   const sim::Trace& trace = attempt.trace;
   if (trace.too_long) return Guess(problem, attempt.launch, "the kernel runs too long to simulate");
-  Plan plan{WithLengthsReached(problem, attempt), trace.overrun, "", doubt.label};
+  Plan plan{WithLengthsReached(problem, attempt), trace.overrun, "", doubt.warnings};
   if (!trace.faults.empty()) {
     plan.caveat = "no launch was found that keeps every access valid";
   } else if (!trace.changed_output) {
@@ -90,8 +90,9 @@ Plan PlanFrom(const LaunchProblem& problem, const Attempt& attempt, const Doubt&
     plan.caveat =
         fmt::format("the kernel uses {} dimensions and --gsize gives {}; write it as 512x512",
                     problem.kernel.usage.Dimensions(), plan.launch.global.size());
-    plan.doubt = fmt::format("{} of {} dimensions", plan.launch.global.size(),
-                             problem.kernel.usage.Dimensions());
+    plan.doubts = {
+        {Warning::kTooFewDimensions, fmt::format("{} of {} dimensions", plan.launch.global.size(),
+                                                 problem.kernel.usage.Dimensions())}};
   } else if (!attempt.complete) {
     plan.caveat =
         "the launch is large, so its bounds were checked for its corners and a sample only";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/drive/planner/search/problem.h"
+#include "support/measure/warnings.h"
 
 namespace clgauge::drive {
 
@@ -13,7 +14,7 @@ struct Plan {
   Launch launch;
   std::string overrun;  // If not empty, the launch would leave its bounds in this way.
   std::string caveat;   // What the user should know of how it was chosen.
-  std::string doubt;    // For the row's label: how far it may be from the meant one.
+  Warnings doubts;      // How the launch may differ from the meant one.
   bool is_guess = false;
 };
 

@@ -1,0 +1,55 @@
+#include "support/measure/contention.h"
+
+#include "support/measure/session.h"
+
+namespace clgauge {
+namespace {
+
+// Fewer could all fall into bursts of a neighbour that pauses in between.
+constexpr int kDisturbedTestsOfSteadyLoad = 10;
+
+}  // namespace
+
+Contention::Contention(Session& session) : session_(session) {
+  if (session.device().IsCpu() && is_watched()) {
+    cpu_test_.emplace(session, session.harness(), session.audit(), kSeveralTimeSlicesNs);
+  }
+}
+
+bool Contention::is_watched() const {
+  return session_.device().IsCpu() ? !session_.settings().ignores_busy
+                                   : session_.audit().can_see_sharing();
+}
+
+bool Contention::is_suspected() const {
+  return cpu_test_ ? disturbed_in_a_row_ > 0 : session_.audit().suspects_sharing();
+}
+
+bool Contention::has_stayed_busy() const {
+  return disturbed_in_a_row_ >= kDisturbedTestsOfSteadyLoad &&
+         since_first_of_those_.Seconds() > kPatienceSeconds;
+}
+
+LoadTest Contention::Test(double nanoseconds) {
+  LoadTest test{.nanoseconds = cpu_test_ ? kSeveralTimeSlicesNs : nanoseconds};
+  if (cpu_test_) {
+    test.is_clean = cpu_test_->RunsUndisturbed();
+  } else {
+    test.slowdown = session_.audit().SlowdownByOthers(nanoseconds);
+    test.is_clean = test.slowdown <= kTolerableSlowdown;
+  }
+  session_.Progress();
+  if (!test.is_clean) {
+    if (disturbed_in_a_row_++ == 0) since_first_of_those_ = {};
+  } else if (test.nanoseconds >= kSeveralTimeSlicesNs) {  // A shorter one may fit in a time slice.
+    disturbed_in_a_row_ = 0;
+  }
+  return test;
+}
+
+Skip BusySkip() {
+  return {SkipKind::kBusy,
+          "another process is using the GPU; stop it, or choose an idle one with --device"};
+}
+
+}  // namespace clgauge

@@ -1,0 +1,57 @@
+#include "support/measure/warnings.h"
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+namespace clgauge {
+namespace {
+
+// One for each Warning, in its order.
+constexpr WarningText kWarningTexts[] = {
+    {"busy", "busy", "busy: other work was using the device",
+     "other work was using the device, so the figure may be too slow"},
+    {"host_clock", "host clock", "host clock: {}",
+     "the device's timer was wrong, so the time includes the cost of launching"},
+    {"throttled", "throttled", "throttled: {}", "the device lowered its clock, for heat or power"},
+    {"slow_clock", "slow clock", "slow clock: {}",
+     "the device did not come back to its full speed"},
+    {"above_limit", "above limit", "above the hardware's limit: {}",
+     "the rate is over 1% above the hardware's limit, so one of the two is wrong"},
+    {"partly_idle", "partly idle", "watts when {}",
+     "the device was often idle while its power was read"},
+    {"zero_copy", "zero-copy", "zero-copy", "nothing was copied, so there is a time and no rate"},
+    {"cached", "cached?", "the most that fits, so a cache may hold part of it",
+     "the largest array that fits is so small that a cache may help"},
+    {"guessed", "guessed", "guessed",
+     "the kernel could not be simulated, so its launch is a guess"},
+    {"partial", "partial", "{}", "the launch uses only part of the data that you gave"},
+    {"idle_items", "idle items", "{}", "many of the launch's work-items have nothing to do"},
+    {"rows_overlap", "rows overlap", "rows overlap",
+     "the launch reaches further into each row than the row is long"},
+    {"too_few_dimensions", "too few dimensions", "{}", "--gsize has fewer than the kernel uses"},
+    {"no_output", "no output", "no output", "the kernel changed none of its buffers"},
+    {"varies", "varies", "nondeterministic", "the kernel's output differs from run to run"},
+    {"estimated", "estimated", "counts extrapolated", "the work was counted in part of the launch"},
+    {"uncounted", "uncounted", "uncounted: {}", "the work is not known; give --flops or --bytes"},
+    {"noisy", "noisy", "", "the median may be off by over 5%; a larger --budget helps"},
+    {"unchecked", "unchecked", "", "the output was not compared with a reference"},
+};
+static_assert(std::size(kWarningTexts) == static_cast<size_t>(Warning::kUnchecked) + 1);
+
+}  // namespace
+
+const WarningText& TextOf(Warning warning) { return kWarningTexts[static_cast<size_t>(warning)]; }
+
+std::optional<Warning> WarningWithCode(std::string_view code) {
+  for (size_t i = 0; i < std::size(kWarningTexts); ++i) {
+    if (kWarningTexts[i].code == code) return static_cast<Warning>(i);
+  }
+  return std::nullopt;
+}
+
+std::string LabelPart(Warning warning, const std::string& detail) {
+  return fmt::format(fmt::runtime(TextOf(warning).in_label), detail);
+}
+
+}  // namespace clgauge

@@ -1,0 +1,16 @@
+// How much of the host's processors this process gets.
+#pragma once
+
+#include <cstdint>
+
+namespace clgauge {
+
+// Totals for all of the process's threads, since it started.
+struct CpuUsage {
+  double seconds = 0;
+  int64_t preemptions = 0;  // How often a thread that wanted to go on had to give way to another.
+};
+
+CpuUsage CpuUsageSoFar();
+
+}  // namespace clgauge
