@@ -12,13 +12,38 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <string_view>
 #include <system_error>
 
 namespace clgauge {
+namespace {
+
+// The channel keeps its number, which this variable tells the child. Any fixed number might be
+// above `ulimit -n`, or be one that the user's shell has opened, as for --srcs=/dev/fd/63.
+constexpr const char* kChannelVariable = "CLGAUGE_CHANNEL";
+
+std::vector<std::string> EnvironmentWithChannel(int channel) {
+  const std::string prefix = fmt::format("{}=", kChannelVariable);
+  std::vector<std::string> entries = {prefix + std::to_string(channel)};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with(prefix)) entries.emplace_back(*entry);
+  }
+  return entries;
+}
+
+// As exec takes them: with a null pointer at the end.
+std::vector<char*> PointersTo(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = const_cast<char*>(words[i].c_str());
+  return pointers;
+}
+
+}  // namespace
 
 std::string Describe(const ProcessEnd& end) {
   if (end.signal == 0) return fmt::format("exit status {}", end.status);
@@ -28,8 +53,9 @@ std::string Describe(const ProcessEnd& end) {
 std::string OwnExecutable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 int StartProcess(const std::vector<std::string>& command, const ProcessSetup& setup) {
-  std::vector<char*> argv(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) argv[i] = const_cast<char*>(command[i].c_str());
+  const std::vector<std::string> environment = EnvironmentWithChannel(setup.channel);
+  const std::vector<char*> argv = PointersTo(command);
+  const std::vector<char*> envp = PointersTo(environment);
   const pid_t parent = getpid();
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
@@ -53,11 +79,10 @@ int StartProcess(const std::vector<std::string>& command, const ProcessSetup& se
     std::signal(SIGXFSZ, SIG_DFL);
     alarm(setup.bounds->wall_seconds);
   }
-  const bool connected = setup.channel < 0 || (dup2(setup.channel, kChannelDescriptor) >= 0 &&
-                                               fcntl(kChannelDescriptor, F_SETFD, 0) == 0);
+  const bool connected = setup.channel < 0 || fcntl(setup.channel, F_SETFD, 0) == 0;
   if (getppid() == parent && connected && dup2(setup.output, STDOUT_FILENO) >= 0 &&
       dup2(setup.errors, STDERR_FILENO) >= 0) {
-    execv(argv[0], argv.data());
+    execve(argv[0], argv.data(), envp.data());
   }
   _exit(127);
 }
@@ -69,6 +94,13 @@ ProcessEnd AwaitProcess(int process) {
   }
   if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
   return {.status = WEXITSTATUS(status)};
+}
+
+int InheritedChannel() {
+  const std::string number = EnvironmentValue(kChannelVariable);
+  int channel = -1;
+  std::from_chars(number.data(), number.data() + number.size(), channel);
+  return channel;
 }
 
 ProcessEnd RunProcess(const std::vector<std::string>& command, std::string* output) {

@@ -28,18 +28,17 @@ struct ProcessBounds {
 struct ProcessSetup {
   int output = 2;    // The descriptor that becomes its standard output.
   int errors = 2;    // And its standard error.
-  int channel = -1;  // If given, it becomes kChannelDescriptor.
+  int channel = -1;  // If given, the child inherits it, and finds it with InheritedChannel.
   // So that what a driver starts can be killed with it. Ctrl-C and Ctrl-Z then pass it by.
   bool own_group = false;
   std::optional<ProcessBounds> bounds;
 };
 
-// Far above those that a shell's user names, as in --srcs=/dev/fd/3.
-inline constexpr int kChannelDescriptor = 200;
-
 // Returns the process's number. It leaves no core file, and dies with the calling thread.
 int StartProcess(const std::vector<std::string>& command, const ProcessSetup& setup);
 ProcessEnd AwaitProcess(int process);
+// In a child, the descriptor that was its ProcessSetup::channel, or -1.
+int InheritedChannel();
 
 // Runs a program to its end. Its standard output goes to `output`, or else to our standard error.
 ProcessEnd RunProcess(const std::vector<std::string>& command, std::string* output = nullptr);

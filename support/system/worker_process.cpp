@@ -35,8 +35,9 @@ bool TransferAll(Byte* bytes, size_t size, const Transfer& transfer) {
 }  // namespace
 
 Channel Channel::ToParent() {
-  fcntl(kChannelDescriptor, F_SETFD, FD_CLOEXEC);
-  return Channel(kChannelDescriptor);
+  const int descriptor = InheritedChannel();
+  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  return Channel(descriptor);
 }
 
 bool Channel::Send(const std::string& message) const {
