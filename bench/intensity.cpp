@@ -73,9 +73,9 @@ BENCHMARK_DEFINE_F(Intensity, Float)(benchmark::State& state) {
 }
 BENCHMARK_REGISTER_F(Intensity, Float)
     ->Name("intensity/float")
-    ->ArgName("ops")
-    ->RangeMultiplier(2)
-    ->Range(1, 256)
+    ->Apply([](Benchmark* cases) {
+      ArgsAtEachSize(cases, "ops", benchmark::CreateRange(1, 256, 2));
+    })
     ->UseManualTime();
 
 }  // namespace

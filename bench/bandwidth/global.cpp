@@ -162,9 +162,9 @@ FOR_EACH_WIDTH(STREAM_BENCHMARK, Triad, "bandwidth/triad/float");
 BENCHMARK_DEFINE_F(Stream, Strided)(benchmark::State& state) { Read(state, 1, state.range(0)); }
 BENCHMARK_REGISTER_F(Stream, Strided)
     ->Name("bandwidth/strided")
-    ->ArgName("stride")
-    ->RangeMultiplier(2)
-    ->Range(1, 64)
+    ->Apply([](Benchmark* cases) {
+      ArgsAtEachSize(cases, "stride", benchmark::CreateRange(1, 64, 2));
+    })
     ->UseManualTime();
 
 BENCHMARK_DEFINE_F(Stream, Image)(benchmark::State& state) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 
 #include "support/measure/device_benchmark.h"
 #include "support/system/units.h"
@@ -13,7 +14,7 @@ inline constexpr uint64_t kSmallestWorkingSet = 4 * kKiB;
 class WorkingSetSweep : public DeviceBenchmark {
  protected:
   WorkingSetSweep() {
-    SizeAtMost(8 * kGiB);
+    SizeAtMost(8 * kGiB, kSmallestWorkingSet);
     InOverview("bytes:(16384|4194304|268435456)$");  // One in each level of most devices.
   }
 };
@@ -22,10 +23,11 @@ class WorkingSetSweep : public DeviceBenchmark {
 inline void WorkingSets(Benchmark* cases) {
   cases->ArgName("bytes");
   AfterFlags([cases](const Settings& settings) {
-    if (settings.size) {
-      cases->Arg(RoundUp(*settings.size, kSmallestWorkingSet));
-    } else {
-      cases->RangeMultiplier(2)->Range(kSmallestWorkingSet, kGiB);
+    if (settings.sizes.empty()) cases->RangeMultiplier(2)->Range(kSmallestWorkingSet, kGiB);
+    std::set<uint64_t> added;  // Several sizes may round to one working set.
+    for (const uint64_t size : settings.sizes) {
+      const uint64_t bytes = RoundUp(size, kSmallestWorkingSet);
+      if (added.insert(bytes).second) cases->Arg(static_cast<int64_t>(bytes));
     }
   });
 }

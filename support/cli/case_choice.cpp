@@ -93,10 +93,14 @@ bool IsInOverview(const ChosenCase& entry, const Settings& settings, const Devic
   const CaseTraits& traits = entry.fixture->traits();
   if (!traits.overview) return false;
   static const std::regex placeholder(R"(\{size\})");
-  const std::string size = settings.size ? "[0-9]+" : "(" + traits.overview_size + ")";
+  const std::string size = settings.sizes.empty() ? "(" + traits.overview_size + ")" : "[0-9]+";
   const std::string pattern = std::regex_replace(*traits.overview, placeholder, size);
-  return std::regex_search(WithoutManualTime(entry.run_name),
-                           std::regex(WithNativeVectors(pattern, device)));
+  const std::regex chosen(WithNativeVectors(pattern, device));
+  // A pattern need not allow for the argument that several sizes add to a name.
+  static const std::regex added_size(R"(/size:\d+$)");
+  const std::string name = WithoutManualTime(entry.run_name);
+  return std::regex_search(name, chosen) ||
+         std::regex_search(std::regex_replace(name, added_size, ""), chosen);
 }
 
 bool IsAdmitted(const ChosenCase& entry) {
@@ -127,17 +131,23 @@ void WarnUnread(const std::string& flag) {
   Log("Warning: no chosen case reads {}, so it has no effect.\n", flag);
 }
 
-void CheckSize(const std::vector<ChosenCase>& cases, uint64_t size) {
+void CheckSizes(const std::vector<ChosenCase>& cases, const Settings& settings) {
   bool is_read = false;
-  const std::regex as_argument(fmt::format("[:/]{}(/|$)", size));
+  const std::regex as_argument(fmt::format("[:/]({})(/|$)", fmt::join(settings.sizes, "|")));
   for (const ChosenCase& entry : cases) {
     is_read = is_read || std::regex_search(entry.run_name, as_argument);
-    if (entry.fixture == nullptr || !entry.fixture->traits().largest_size) continue;
+    if (entry.fixture == nullptr) continue;
+    const CaseTraits& traits = entry.fixture->traits();
+    if (!traits.largest_size) continue;
     is_read = true;
-    const uint64_t largest = *entry.fixture->traits().largest_size;
-    if (size <= largest) continue;
-    throw UsageError(
-        fmt::format("--size is at most {} for {}", largest, WithoutManualTime(entry.run_name)));
+    const uint64_t largest = *traits.largest_size;
+    const std::string name = WithoutManualTime(entry.run_name);
+    const std::optional<uint64_t> size = SizeOfCase(settings, name, traits.size_multiple);
+    if (!size) {
+      Log("Warning: {} can follow only one --size, so it ignores these.\n", name);
+    } else if (*size > largest) {
+      throw UsageError(fmt::format("--size is at most {} for {}", largest, name));
+    }
   }
   if (!is_read) WarnUnread("--size");
 }
@@ -230,7 +240,7 @@ std::vector<ChosenCase> ChooseCases(const Options& options, const Device* device
   if (cases.empty()) RefuseEmptyChoice(options.filter);
   WarnOfMistypedAlternatives(options.filter);
   AddRequiredCases(cases);
-  if (settings.size) CheckSize(cases, *settings.size);
+  if (!settings.sizes.empty()) CheckSizes(cases, settings);
   for (const auto& [axis, value] : settings.variant) CheckPin(cases, axis, value);
   WarnOfUnreadFamilyFlags(cases, options);
   if (overview) {

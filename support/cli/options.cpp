@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "support/cli/flag_group.h"
 #include "support/cli/help.h"
 #include "support/system/log.h"
 #include "support/system/process.h"
+#include "support/system/text.h"
 #include "support/system/units.h"
 #include "support/system/usage_error.h"
 
@@ -17,6 +19,13 @@ namespace {
 constexpr uint64_t kMostRuns = 1'000'000;
 constexpr double kMostSeconds = 86400;
 
+void AddSizes(Settings& settings, const std::vector<uint64_t>& sizes) {
+  for (const uint64_t size : sizes) {
+    if (std::ranges::count(settings.sizes, size) == 0) settings.sizes.push_back(size);
+  }
+  settings.size = settings.sizes.size() == 1 ? std::optional(settings.sizes.front()) : std::nullopt;
+}
+
 void AddCaseFlags(CLI::App& app, Options& options) {
   FlagGroup flags(app, "Cases");
   flags.Value("--benchmark_filter", "REGEX",
@@ -24,7 +33,9 @@ void AddCaseFlags(CLI::App& app, Options& options) {
                           options.unfiltered == Unfiltered::kOverview ? "an overview" : "all"),
               [&](const FlagValue& value) { options.filter = value.text; });
   flags.Switch("--benchmark_list_tests", "List the chosen cases", options.list_cases);
-  flags.Count("--size", "Replace a family's sizes", options.settings.size, 1, 64 * kGiB);
+  flags.Value(
+      "--size", "N,...", "Replace a family's sizes: 3000, 192K or 1M,4M",
+      [&](const FlagValue& value) { AddSizes(options.settings, value.Sizes(1, 64 * kGiB)); });
   flags.Value("--variant", "AXIS=VALUE,...", "Pin the kernel variant, as --v=1 shows it",
               [&](const FlagValue& value) {
                 const FlagValue variant{value.flag, value.text.substr(0, value.text.find(';'))};
@@ -137,6 +148,17 @@ void AddOutputFlags(CLI::App& app, OutputFlags& output, std::string& time_unit) 
               });
 }
 
+// As in Google Benchmark, a file's ending does not choose its format.
+void WarnOfMisleadingEnding(const OutputFlags& output) {
+  static const std::map<std::string, std::string> formats = {
+      {".json", "json"}, {".csv", "csv"}, {".txt", "console"}};
+  const auto implied = formats.find(Lowercase(std::filesystem::path(output.file).extension()));
+  if (implied == formats.end() || implied->second == output.file_format) return;
+  Log("Warning: {} gets the {} format. For the one that its name suggests, give "
+      "--benchmark_out_format={}.\n",
+      output.file, output.file_format, implied->second);
+}
+
 // CLI11 wants the words reversed, and would take the word after an empty "--flag=" as its value.
 std::vector<std::string> WordsForParser(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
@@ -247,6 +269,7 @@ Options ParseOptions(const std::vector<std::string>& arguments, Unfiltered unfil
   }
   if (options.devices.cpu && options.devices.gpu) throw UsageError("give --cpu or --gpu, not both");
   FinishFamilyFlags(app, owners, options);
+  WarnOfMisleadingEnding(options.output);
   return options;
 }
 

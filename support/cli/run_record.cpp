@@ -71,7 +71,7 @@ std::string FamilyOf(const std::string& run_name) {
 std::vector<std::string> LimitingFlags(const Options& options) {
   const Settings& settings = options.settings;
   std::vector<std::string> flags;
-  if (settings.size) flags.emplace_back("--size");
+  if (!settings.sizes.empty()) flags.emplace_back("--size");
   if (!settings.variant.empty()) flags.emplace_back("--variant");
   if (settings.max_memory) flags.emplace_back("--max-memory");
   if (settings.clock_ramp_seconds == 0) flags.emplace_back("--clock-ramp=0");

@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <optional>
 
 #include "support/system/text.h"
@@ -43,6 +45,19 @@ NumberAndSuffix<T> ReadNumber(const std::string& text) {
   return {number, Lowercase({rest, end})};
 }
 
+// A number times its unit, if that is within the limits. Part of a unit is rounded down, as
+// in 1.1G, but a number without one must be whole.
+std::optional<uint64_t> ReadSize(const std::string& text, uint64_t least, uint64_t most) {
+  const auto [number, suffix] = ReadNumber<double>(text);
+  std::string unit = "1" + suffix;  // AsSizeValue takes no fraction, so it reads the unit alone.
+  if (!number || !Passes(CLI::AsSizeValue(/*kb_is_1000=*/false), unit)) return std::nullopt;
+  const double factor = ReadNumber<double>(unit).number.value_or(0);
+  const double size = *number * factor;
+  const bool is_within = size >= static_cast<double>(least) && size <= static_cast<double>(most);
+  if (!is_within || (factor == 1 && size != std::floor(size))) return std::nullopt;
+  return static_cast<uint64_t>(size);
+}
+
 }  // namespace
 
 uint64_t FlagValue::Count(uint64_t least, uint64_t most) const {
@@ -54,16 +69,19 @@ uint64_t FlagValue::Count(uint64_t least, uint64_t most) const {
 }
 
 uint64_t FlagValue::Bytes(uint64_t least, uint64_t most) const {
-  const auto [number, suffix] = ReadNumber<double>(text);
-  std::string unit = "1" + suffix;  // AsSizeValue takes no fraction, so it reads the unit alone.
-  if (number && Passes(CLI::AsSizeValue(/*kb_is_1000=*/false), unit)) {
-    const double bytes = *number * ReadNumber<double>(unit).number.value_or(0);
-    if (bytes >= static_cast<double>(least) && bytes <= static_cast<double>(most)) {
-      return static_cast<uint64_t>(bytes);
-    }
-  }
+  if (const std::optional<uint64_t> bytes = ReadSize(text, least, most)) return *bytes;
   Refuse(*this, fmt::format("a size from {} to {}, in bytes or as 512M or 4G", FormatBytes(least),
                             FormatBytes(most)));
+}
+
+std::vector<uint64_t> FlagValue::Sizes(uint64_t least, uint64_t most) const {
+  std::vector<uint64_t> sizes;
+  for (const std::string& item : SplitList(text)) {
+    if (const std::optional<uint64_t> size = ReadSize(item, least, most)) sizes.push_back(*size);
+  }
+  // Counted by the commas, so that an empty item is refused as a bad one is.
+  if (std::ssize(sizes) == std::ranges::count(text, ',') + 1) return sizes;
+  Refuse(*this, fmt::format("whole numbers from {} to {}, as 3000, 192K or 1M,4M", least, most));
 }
 
 double FlagValue::Seconds(double least, double most) const {

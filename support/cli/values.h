@@ -15,6 +15,8 @@ struct FlagValue {
   uint64_t Count(uint64_t least, uint64_t most) const;
   // A number with an optional K, M, G or T (also KiB, KB and so on), all powers of 1024.
   uint64_t Bytes(uint64_t least, uint64_t most) const;
+  // "1000,192K": whole numbers, with the same optional units.
+  std::vector<uint64_t> Sizes(uint64_t least, uint64_t most) const;
   // A number with an optional "s".
   double Seconds(double least, double most) const;
   bool Truth() const;

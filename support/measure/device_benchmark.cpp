@@ -108,7 +108,12 @@ void DeviceBenchmark::InOverview(std::string pattern, std::string usual_size) {
 
 Session& DeviceBenchmark::session() { return Runner::Current().session(); }
 
-void DeviceBenchmark::ForgetEarlierCases() { Runner::Current().RenewSessionOnce(); }
+void DeviceBenchmark::ForgetEarlierCases() {
+  const std::string name = session().case_name();
+  const std::optional<uint64_t> size = settings().size;
+  Runner::Current().RenewSessionOnce();
+  session().SetCase(name, size);
+}
 
 void DeviceBenchmark::Measure(benchmark::State& state, const Workload& workload) {
   if (workload.can_grow) throw std::logic_error("a workload that can grow needs a Trial");
@@ -135,6 +140,7 @@ DeviceBenchmark::Arguments DeviceBenchmark::ArgumentsOf(const benchmark::State& 
 
 std::optional<Result> DeviceBenchmark::RunBody(benchmark::State& state) {
   measured_.reset();
+  session().SetCase(case_name_, SizeOfCase(settings(), case_name_, traits_.size_multiple));
   SetUp(state);
   try {
     BenchmarkCase(state);
@@ -204,6 +210,7 @@ void DeviceBenchmark::Run(benchmark::State& state) {
 Benchmark* RegisterFixture(const std::string& name, std::unique_ptr<DeviceBenchmark> fixture) {
   // The library's one public way to register at run time takes a function.
   fixture->Name(name);
+  fixture->traits_.takes_arguments = false;
   const std::shared_ptr<DeviceBenchmark> shared = std::move(fixture);
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers.
   return benchmark::RegisterBenchmark(name.c_str(), [shared](auto& state) { shared->Run(state); })

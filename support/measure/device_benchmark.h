@@ -24,6 +24,8 @@ struct CaseTraits {
   std::vector<Axis> axes;
   std::vector<std::string> own_counters;  // CSV needs its columns before the first row.
   std::optional<uint64_t> largest_size;   // That --size may give. Unset where it has no effect.
+  uint64_t size_multiple = 1;             // The cases' names hold --size rounded up to this.
+  bool takes_arguments = true;            // False where RegisterFixture has registered it.
   std::optional<std::string> overview;    // Searched in a case's name.
   std::string overview_size;
 };
@@ -48,7 +50,10 @@ class DeviceBenchmark : public benchmark::Fixture {
   // For the constructor.
   void TunedOver(std::vector<Axis> axes) { traits_.axes = std::move(axes); }
   void Reporting(std::vector<std::string> counters) { traits_.own_counters = std::move(counters); }
-  void SizeAtMost(uint64_t size) { traits_.largest_size = size; }
+  void SizeAtMost(uint64_t size, uint64_t multiple = 1) {
+    traits_.largest_size = size;
+    traits_.size_multiple = multiple;
+  }
   // The cases whose names hold the regular expression `pattern`. In it "{size}" is `usual_size`, or
   // any number under --size; "{float}" and the like are the native vector, if over 128 bits;
   // "{widest}" is float16 on any device with native vectors.
@@ -70,6 +75,9 @@ class DeviceBenchmark : public benchmark::Fixture {
   void Measure(benchmark::State& state, const Shortlist& shortlist, const PrepareWorkload& prepare);
 
  private:
+  friend Benchmark* RegisterFixture(const std::string& name,
+                                    std::unique_ptr<DeviceBenchmark> fixture);
+
   using Arguments = std::vector<int64_t>;
 
   // The library calls Run with ever more iterations until they add up to its minimum time. One

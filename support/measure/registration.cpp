@@ -2,6 +2,9 @@
 
 #include <vector>
 
+#include "support/measure/device_benchmark.h"
+#include "support/system/text.h"
+
 namespace clgauge {
 
 // Registration runs before main, so only the linker can say whose main that will be.
@@ -25,10 +28,44 @@ bool AfterFlags(std::function<void(const Settings&)> add_cases) {
   return true;
 }
 
+void ArgsAtEachSize(Benchmark* cases, const std::string& name, const std::vector<int64_t>& values) {
+  AfterFlags([=](const Settings& settings) {
+    if (settings.sizes.size() > 1) {
+      cases->ArgNames({name, "size"});
+      for (const int64_t size : settings.sizes) {
+        for (const int64_t value : values) cases->Args({value, size});
+      }
+    } else {
+      cases->ArgName(name)->ArgsProduct({values});
+    }
+  });
+}
+
+std::optional<uint64_t> SizeOfCase(const Settings& settings, const std::string& case_name,
+                                   uint64_t multiple) {
+  if (settings.sizes.size() == 1) return settings.sizes.front();
+  std::optional<uint64_t> last;
+  for (const std::string& part : SplitList(case_name, '/')) {
+    const std::string value = part.substr(part.find(':') + 1);  // All of it, if it has no colon.
+    for (const uint64_t size : settings.sizes) {
+      if (value == std::to_string(RoundUp(size, multiple))) last = size;
+    }
+  }
+  return last;
+}
+
 void RegisterLateCases(const Settings& settings) {
   // One registration may ask for another, as UsualSizes does.
   while (!LateRegistrations().empty()) {
     for (const auto& add_cases : std::exchange(LateRegistrations(), {})) add_cases(settings);
+  }
+  if (settings.sizes.size() < 2) return;
+  // Only now does it show which cases follow --size and have no argument to tell their size by.
+  for (DeviceBenchmark* cases : DeviceBenchmark::All()) {
+    const CaseTraits& traits = cases->traits();
+    if (!traits.largest_size || !traits.takes_arguments || cases->ArgumentCount() > 0) continue;
+    cases->ArgName("size");
+    for (const int64_t size : settings.sizes) cases->Arg(size);
   }
 }
 

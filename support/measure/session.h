@@ -9,6 +9,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -33,6 +34,12 @@ class Session : public Context {
   Session& operator=(const Session&) = delete;
 
   const Settings& settings() const { return settings_; }
+  // The running case, and the one of --size's sizes that `settings().size` then holds.
+  void SetCase(std::string name, std::optional<uint64_t> size) {
+    case_name_ = std::move(name);
+    settings_.size = size;
+  }
+  const std::string& case_name() const { return case_name_; }
   // These are made at their first use.
   const cl::Program& harness();
   ClockAudit& audit();
@@ -73,6 +80,7 @@ class Session : public Context {
 
  private:
   Settings settings_;
+  std::string case_name_;
   std::function<void()> on_progress_;
   std::optional<std::unique_ptr<Telemetry>> telemetry_;
   cl::Program harness_;

@@ -28,6 +28,8 @@ struct Settings {
   std::map<std::string, std::string> variant;  // Pinned axes and their values.
 
   // Which cases exist.
+  std::vector<uint64_t> sizes;  // All that --size gives, in order, each once.
+  // The one size that --size gives. Of several, it is the running case's, and unset before that.
   std::optional<uint64_t> size;
 
   bool power = false;  // Before its samples, run each case long enough to read its power.
@@ -36,8 +38,8 @@ struct Settings {
   bool is_rehearsal = false;         // In those: prepare the variants, and measure nothing.
 
   // A family's usual sizes, unless --size replaces them.
-  std::vector<uint64_t> Sizes(std::vector<uint64_t> usual) const {
-    return size ? std::vector{*size} : std::move(usual);
+  std::vector<uint64_t> Sizes(const std::vector<uint64_t>& usual) const {
+    return sizes.empty() ? usual : sizes;
   }
 };
 

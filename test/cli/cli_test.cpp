@@ -30,6 +30,13 @@ TEST(FlagValue, SizesTakeBinarySuffixes) {
   }
 }
 
+TEST(FlagValue, AListOfSizesHasNoBadOrEmptyItem) {
+  EXPECT_EQ(Given("1000,192K,1.5m").Sizes(1, kGiB), (std::vector<uint64_t>{1000, 196608, 1572864}));
+  for (const char* bad : {"", ",", "1,", ",1", "1,,2", "1,000", "1.5", "1,2G", "1,x", "1;2"}) {
+    EXPECT_THROW(Given(bad).Sizes(1, kGiB), UsageError) << bad;
+  }
+}
+
 TEST(FlagValue, SecondsAndTruth) {
   EXPECT_EQ(Given("0.25s").Seconds(0, 1), 0.25);
   EXPECT_THROW(Given("5ms").Seconds(0, 9), UsageError);

@@ -1,5 +1,6 @@
 """Outputs that meet inputs, streams and each other; and surroundings that are not as usual."""
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -24,8 +25,8 @@ FILES = {
 @pytest.fixture
 def shell(build, tmp_path):
     """shell("bench_all", flags, ">log"): the last argument is the shell's."""
-    def run(program, flags, redirection, env={}):
-        line = f"{shlex.join([str(build / program), *flags])} {redirection}"
+    def run(program, flags, redirection, env={}, before=""):
+        line = f"{before}{shlex.join([str(build / program), *flags])} {redirection}"
         done = subprocess.run(["bash", "-c", line], cwd=tmp_path, env=os.environ | env, text=True,
                               capture_output=True, timeout=240)
         return Run(done.returncode, done.stdout, done.stderr)
@@ -110,6 +111,27 @@ def test_a_descriptor_that_was_not_given_is_not_one_of_ours(shell):
     run = shell("bench_all", [*ONE_CASE, "--benchmark_out=/dev/fd/3"], "3>&-")
     assert (run.status, run.stdout) == (1, "")
     assert "cannot write /dev/fd/3" in run.stderr
+
+
+@pytest.mark.parametrize("limit", [128, 32])
+def test_a_low_limit_on_open_files(shell, tmp_path, limit):
+    # The source comes by the highest descriptor, which no channel between processes may take.
+    (tmp_path / "k.cl").write_text(SAXPY)
+    for flags in ONE_CASE, [f"--srcs=/dev/fd/{limit - 1}", "--runs=2"]:
+        run = shell("bench_all", [*flags, "--benchmark_format=json"], f"{limit - 1}<k.cl",
+                    before=f"ulimit -n {limit}; ")
+        assert (run.status, len(run.measured)) == (0, 1), run.stderr
+
+
+@pytest.mark.parametrize("file, given, advised", [
+    ("r.csv", None, "csv"), ("r.CSV", "console", "csv"), ("r.json", "csv", "json"),
+    ("r.txt", None, "console"), ("r.csv", "csv", None), ("r.json", None, None), ("r", "csv", None),
+])
+def test_an_ending_that_belies_the_format_gets_one_line(run_program, file, given, advised):
+    run = run_program("bench_all", *ONE_CASE, f"--benchmark_out={file}",
+                      *([f"--benchmark_out_format={given}"] if given else []))
+    assert run.status == 0
+    assert re.findall(r"--benchmark_out_format=(\w+)", run.stderr) == ([advised] if advised else [])
 
 
 def test_several_devices_cannot_share_a_stream(refused):
