@@ -39,3 +39,9 @@ kernel void match(SLICED, DATA, global uint* tallies) {
 
 // The least use of a buffer, which makes a driver do what it has deferred. No byte of data is 0.
 kernel void touch(global const uchar* data, global uint* tallies) { tallies[0] += data[0] != 0; }
+
+kernel void address_of(global const uchar* data, global uint* halves) {
+  const uintptr_t address = (uintptr_t)data;
+  halves[0] = (uint)address;
+  halves[1] = (uint)(address >> 16 >> 16);  // In two steps, since an address may have only 32 bits.
+}

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 #include <numeric>
 #include <random>
+#include <string>
 #include <utility>
 
 #include "kernels/transfer.cl.h"
@@ -24,10 +26,20 @@ ProgramSpec TransferProgram() {
           {{"PERIOD", kPatternWords}, {"RUN", kRunWords}, {"TALLIES", kTallies}}};
 }
 
+// Recycled memory may hold the data of an earlier case or repetition, so each has its own. It does
+// not depend on which other cases have run.
+std::mt19937_64 PatternGenerator(const Session& session) {
+  static std::map<std::string, uint64_t> patterns_by_case;
+  const std::string& name = session.case_name();
+  const std::string key =
+      fmt::format("{} {} {}", session.settings().seed, name, patterns_by_case[name]++);
+  std::seed_seq seeds(key.begin(), key.end());
+  return std::mt19937_64(seeds);
+}
+
 // No byte is 0, as fresh memory is, or equal to the byte a page before it.
-std::vector<uint8_t> RandomPattern(uint64_t seed) {
-  static uint64_t patterns_made = 0;  // Memory may be recycled from an earlier case too.
-  std::mt19937_64 random(seed + patterns_made++);
+std::vector<uint8_t> RandomPattern(const Session& session) {
+  std::mt19937_64 random = PatternGenerator(session);
   std::vector<uint8_t> pattern(2 * kPatternBytes);
   for (size_t i = 0; i < kPatternBytes; ++i) {
     const unsigned earlier = i < Payload::kPage ? 0 : pattern[i - Payload::kPage];
@@ -62,7 +74,7 @@ Pass PassOverData(Session& session, const cl::Kernel& kernel, uint64_t bytes, co
 Payload::Payload(Session& session, uint64_t bytes)
     : session_(session),
       bytes_(bytes),
-      pattern_(RandomPattern(session.settings().seed)),
+      pattern_(RandomPattern(session)),
       device_pattern_(Upload(session, pattern_, kPatternBytes + kRunWords * sizeof(uint32_t))),
       tallies_(Upload(session, std::vector<uint32_t>(kTallies))),
       fill_(session.Kernel(TransferProgram(), "fill")),
@@ -164,6 +176,17 @@ bool Payload::IsReadInPlace(const HostBuffer& source) {
   const uint32_t changed = Shortfall();
   if (changed > 1) throw WrongOutput("a launch was lost while trying a host pointer");
   return changed == 1;
+}
+
+uint64_t Payload::AddressOnDevice(const Buffer& buffer) const {
+  const Buffer result = Upload(session_, std::vector<cl_uint>(2));
+  cl::Kernel kernel = session_.Kernel(TransferProgram(), "address_of");
+  kernel.setArg(0, buffer.handle);
+  kernel.setArg(1, result.handle);
+  session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
+  uint64_t address = 0;
+  session_.queue().enqueueReadBuffer(result.handle, CL_TRUE, 0, sizeof address, &address);
+  return address;
 }
 
 }  // namespace clgauge

@@ -43,6 +43,8 @@ class Payload {
 
   // Whether kernels read a CL_MEM_USE_HOST_PTR buffer where it lies, rather than a copy of it.
   bool IsReadInPlace(const HostBuffer& source);
+  // Where a kernel finds the buffer.
+  uint64_t AddressOnDevice(const Buffer& buffer) const;
 
  private:
   void FillHost(const HostBuffer& memory, uint64_t shift) const;

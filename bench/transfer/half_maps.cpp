@@ -34,23 +34,7 @@ class OpenMap {
     return events;
   }
 
-  // Whether a map is the buffer's own memory: it then shows what the device writes meanwhile.
-  bool IsInPlace() {
-    SetFirstByte(1);
-    Map(CL_MAP_READ);
-    SetFirstByte(2);
-    const bool changed = *data_ == std::byte{2};
-    Await(Unmap());
-    return changed;
-  }
-
  private:
-  void SetFirstByte(cl_uchar value) {
-    Events events(1);
-    queue_.enqueueFillBuffer(buffer_.handle, value, 0, sizeof value, nullptr, events.data());
-    Await(events);
-  }
-
   cl::CommandQueue queue_;
   Buffer buffer_;
   std::byte* data_ = nullptr;
@@ -62,9 +46,24 @@ Counters TimedMemcpy(std::byte* to, const std::byte* from, uint64_t bytes) {
   return {{"memcpy_ns", watch.Nanoseconds()}};
 }
 
-Workload RatedIfCopied(OpenMap& map, uint64_t bytes, Workload workload) {
-  Allocating(bytes, [&] {
-    if (map.IsInPlace()) MarkZeroCopy(workload);
+// Whether a map is the buffer's own memory. Changing a mapped buffer to see whether the map follows
+// would be undefined, so this compares addresses.
+bool IsMappedInPlace(const Route& route, const Buffer& buffer) {
+  const uint64_t on_device = route.payload.AddressOnDevice(buffer);
+  OpenMap first(route, buffer);
+  OpenMap second(route, buffer);
+  first.Map(CL_MAP_READ);
+  second.Map(CL_MAP_READ);
+  // A device that shares the host's memory may know it by other addresses. There, only a driver
+  // that gives each map a place of its own is known to copy.
+  return reinterpret_cast<uintptr_t>(first.data()) == on_device ||
+         (route.session.device().shares_host_memory && first.data() == second.data());
+}
+
+Workload RatedIfCopied(const Route& route, const Buffer& buffer, Workload workload) {
+  Allocating(route.bytes, [&] {
+    if (IsMappedInPlace(route, buffer)) MarkZeroCopy(workload);
+    route.queue->finish();  // No sample is to wait for those maps to end.
   });
   return Warmed(std::move(workload));
 }
@@ -84,7 +83,7 @@ BENCHMARK_DEFINE_F(HalfMap, Unmap)(benchmark::State& state) {
     copying = TimedMemcpy(map.data(), route.data, route.bytes);
   };
   workload.sample_counters = [&] { return copying; };
-  Measure(state, RatedIfCopied(map, route.bytes, workload));
+  Measure(state, RatedIfCopied(route, route.to_device, workload));
 }
 BENCHMARK_REGISTER_F(HalfMap, Unmap)
     ->Name("transfer/h2d/unmap_only")
@@ -106,7 +105,7 @@ BENCHMARK_DEFINE_F(HalfMap, Map)(benchmark::State& state) {
     Await(map.Unmap());
     return copying;
   };
-  Measure(state, RatedIfCopied(map, route.bytes, workload));
+  Measure(state, RatedIfCopied(route, route.from_device, workload));
 }
 BENCHMARK_REGISTER_F(HalfMap, Map)
     ->Name("transfer/d2h/map_only")

@@ -43,6 +43,32 @@ def test_a_map_that_works_on_a_copy_is_no_fault(bench_all, driver):
         assert row["bytes_per_second"] * row["real_time"] / 1e9 == pytest.approx(MIB)
 
 
+def test_no_mapped_buffer_is_written(bench_all, driver):
+    watcher = driver(copy="half", copies="map", larger_than=MIB)
+    assert len(transfers(bench_all, MODES["map"], "--runs=2", env=watcher.env).measured) == 5
+    assert watcher.lines("undefined") == []
+
+
+def test_a_map_in_place_is_noticed_on_a_device_that_claims_memory_of_its_own(bench_all, driver):
+    discrete = driver(info={**faulty.AS_GPU, faulty.CL_DEVICE_HOST_UNIFIED_MEMORY: faulty.uint(0)})
+    run = transfers(bench_all, ["h2d/unmap_only", "d2h/map_only"], "--runs=2", env=discrete.env)
+    assert [row["label"] for row in run.measured.values()] == ["zero-copy; host clock"] * 2
+
+
+def test_a_cases_bytes_depend_on_the_seed_and_not_on_the_cases_before(bench_all, driver):
+    def first_words(modes, *flags):
+        watcher = driver(watch_uploads=1)
+        transfers(bench_all, modes, "--runs=1", "--warmup=0", *flags, env=watcher.env)
+        return watcher.lines("first word")
+
+    [alone] = first_words(["h2d/alloc_write"])
+    earlier, later = first_words(["h2d/write", "h2d/alloc_write"])
+    assert later == alone != earlier
+    assert first_words(["h2d/alloc_write"], "--seed=2") != [alone]
+    first, second = first_words(["h2d/alloc_write"], "--benchmark_repetitions=2")
+    assert first == alone != second
+
+
 @pytest.mark.parametrize("kernel", ["fill", "match"])
 def test_a_transfers_own_kernels_are_lost(bench_all, driver, kernel):
     run = transfers(bench_all, ["d2d/copy", "bidirectional/pinned"], "--runs=9",

@@ -4,7 +4,9 @@
 //                       buffer, as on a discrete device.
 //   LARGER_THAN=N       Only copies and buffers of more than N bytes are struck.
 //   ALLOCATION=when     create, write (any transfer), launch, or event (the launch's status).
-//   WATCH_UPLOADS=1     Large uploads and downloads are logged, with what makes them unfair.
+//   WATCH_UPLOADS=1     Large uploads and downloads are logged, with what makes them unfair, and
+//                       an upload with its first word.
+// Filling, writing or copying to a buffer whose map works on a copy is logged as undefined.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -23,6 +25,7 @@ constexpr size_t kPage = 4096;
 constexpr size_t kLargeCopy = 1 << 20;
 
 struct Mapping {
+  cl_mem buffer;
   size_t offset;
   size_t size;
   bool writes;
@@ -68,7 +71,15 @@ void Watch(cl_mem buffer, const void* host, size_t bytes, bool is_upload) {
   if (std::count(resident.begin(), resident.end(), 0) > 0) Log("unfair: untouched host pages");
   if (!is_upload) return;
   const auto* words = static_cast<const uint32_t*>(host);
+  Log("first word " + std::to_string(words[0]));
   if (std::set(words, words + kPage).size() < 4) Log("unfair: constant data");
+}
+
+void WatchWriteTo(cl_mem buffer) {
+  const std::lock_guard lock(mutex);
+  for (const auto& [copy, mapping] : mappings) {
+    if (mapping.buffer == buffer) Log("undefined: a mapped buffer is written");
+  }
 }
 
 cl_mem Create(cl_context context, cl_mem_flags flags, size_t bytes, void* host, cl_int* status) {
@@ -101,6 +112,7 @@ cl_int Write(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offse
              const void* host, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   if (IsUnbacked(buffer, "write")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (event != nullptr) Watch(buffer, host, bytes, true);
+  WatchWriteTo(buffer);
   bytes = BytesMoved("write", buffer, bytes);
   if (bytes == 0) return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return below.clEnqueueWriteBuffer(queue, buffer, blocks, offset, bytes, host, waits, wait_list,
@@ -110,10 +122,19 @@ cl_int Write(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offse
 cl_int Copy(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
             size_t bytes, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   if (IsUnbacked(to, "write")) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  WatchWriteTo(to);
   bytes = BytesMoved("copy", to, bytes);
   if (bytes == 0) return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return below.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, bytes, waits, wait_list,
                                    event);
+}
+
+cl_int Fill(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_bytes,
+            size_t offset, size_t bytes, cl_uint waits, const cl_event* wait_list,
+            cl_event* event) {
+  WatchWriteTo(buffer);
+  return below.clEnqueueFillBuffer(queue, buffer, pattern, pattern_bytes, offset, bytes, waits,
+                                   wait_list, event);
 }
 
 void* Map(cl_command_queue queue, cl_mem buffer, cl_bool /*blocks*/, cl_map_flags flags,
@@ -127,7 +148,7 @@ void* Map(cl_command_queue queue, cl_mem buffer, cl_bool /*blocks*/, cl_map_flag
   const cl_int result = below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   if (status != nullptr) *status = result;
   const std::lock_guard lock(mutex);
-  mappings[copy] = {offset, bytes, flags != CL_MAP_READ};
+  mappings[copy] = {buffer, offset, bytes, flags != CL_MAP_READ};
   return copy;
 }
 
@@ -140,6 +161,7 @@ cl_int Unmap(cl_command_queue queue, cl_mem buffer, void* copy, cl_uint waits,
     below.clEnqueueWriteBuffer(queue, buffer, CL_TRUE, mapping.offset, moved, copy, 0, nullptr,
                                nullptr);
   }
+  mappings.erase(copy);
   munmap(copy, mapping.size);
   return below.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
 }
@@ -203,6 +225,7 @@ void InstallMemory(Table& table) {
   table.clEnqueueReadBuffer = memory::Read;
   table.clEnqueueWriteBuffer = memory::Write;
   table.clEnqueueCopyBuffer = memory::Copy;
+  table.clEnqueueFillBuffer = memory::Fill;
   if (memory::Concerns("map")) {
     table.clEnqueueMapBuffer = memory::Map;
     table.clEnqueueUnmapMemObject = memory::Unmap;
