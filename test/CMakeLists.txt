@@ -38,6 +38,7 @@ add_executable(unit_tests
   cli/cli_test.cpp
   measure/measure_test.cpp
   measure/screening_test.cpp
+  measure/near_test.cpp
   measure/theoretical_test.cpp
   opencl/memory_budget_test.cpp
   report/console_test.cpp
@@ -89,7 +90,9 @@ set(labels_of_test_limits faults)
 set(labels_of_test_manual manual)
 set(labels_of_test_oclgrind oclgrind)
 set(labels_of_test_output cli sanitize)
+set(labels_of_test_own_checks faults sanitize)
 set(labels_of_test_several_devices cli)
+set(labels_of_test_sizes cli)
 set(labels_of_test_telemetry faults)
 set(labels_of_test_tuning faults)
 set(labels_of_test_workbench faults sanitize)

@@ -38,8 +38,8 @@ std::function<void(cl::Kernel&)> Binding(const Arguments&... arguments) {
 }
 
 template <typename T>
-OutputPtr Expecting(Session& session, const std::vector<T>& answer) {
-  return MakeOutput(session, answer.size() * sizeof(T), Repeats(answer));
+OutputPtr Expecting(Session& session, const std::vector<T>& answer, uint32_t fill = kPoison) {
+  return MakeOutput(session, answer.size() * sizeof(T), Repeats(answer), fill);
 }
 
 Specimen ChainsSpecimen(Session& session, const Chains& chains) {
@@ -47,7 +47,7 @@ Specimen ChainsSpecimen(Session& session, const Chains& chains) {
   std::vector<uint32_t> answer = ChainsAnswer(chains, starts, {{kSpecimenTrips, 1}});
   answer.resize(kSpecimenItems);
 
-  const OutputPtr output = Expecting(session, answer);
+  const OutputPtr output = Expecting(session, answer, kChainsFill);
   return {ChainsProgram(session.device(), chains), "chains", kSpecimenItems, output,
           Binding(kWhole, output->buffer(), Upload(session, starts.x), Upload(session, starts.y),
                   Coefficient(chains, starts.a), Coefficient(chains, starts.b), kSpecimenTrips)};

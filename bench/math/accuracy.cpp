@@ -69,7 +69,7 @@ Verifier RowSums(const Type& type, uint32_t rows, const std::vector<uint64_t>& r
     size_t row = first % sums.size();
     for (size_t i = 0; i < part.size() / type.WordBytes(); ++i) {
       const uint64_t sum = type.WordAt(part, i);
-      if (type.Wrapped(sum - sums[row] + slack) > 2 * slack || type.IsPoison(sum)) {
+      if (type.Wrapped(sum - sums[row] + slack) > 2 * slack) {
         throw WrongOutput(fmt::format("element {}, a sum of {} results, is {}, not within {} of {}",
                                       first + i, type.columns, sum, slack,
                                       type.Wrapped(sums[row])));

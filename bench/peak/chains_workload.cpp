@@ -69,9 +69,8 @@ Workload Launching(Session& session, const Chains& chains, const ChainLaunch& si
   const Buffer x = Upload(session, recurrence.x);
   const Buffer y = Upload(session, recurrence.y);
   const uint64_t items = size.groups * size.group_size;
-  Launch launch{.output = MakeOutput(session, items * sizeof(uint32_t), RepeatsOf([=] {
-                                       return ChainsAnswer(chains, recurrence, schedule);
-                                     })),
+  const Verifier answer = RepeatsOf([=] { return ChainsAnswer(chains, recurrence, schedule); });
+  Launch launch{.output = MakeOutput(session, items * sizeof(uint32_t), answer, kChainsFill),
                 .can_grow = size.can_grow};
   for (const Chunks& chunks : schedule) {
     launch.passes

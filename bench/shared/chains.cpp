@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "support/measure/output.h"
-
 namespace clgauge {
 namespace {
 
@@ -82,7 +80,7 @@ ProgramSpec ChainsProgram(const Device& device, const Chains& chains) {
 
 std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recurrence,
                                    const std::vector<Chunks>& schedule) {
-  std::vector<uint32_t> expected(kChainPeriod, kPoison);
+  std::vector<uint32_t> expected(kChainPeriod, kChainsFill);
   for (const Chunks& chunks : schedule) {
     const std::vector<uint32_t> words = FoldedWords(chains, recurrence, chunks.trips);
     for (uint64_t time = 0; time < chunks.times; ++time) {

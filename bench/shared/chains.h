@@ -42,7 +42,10 @@ struct Chunks {
   uint64_t times;
 };
 
-// What the launches leave in a poisoned output, for each work-item until the inputs repeat.
+// Each launch folds its result into the output, which must therefore start with a known value.
+inline constexpr uint32_t kChainsFill = 1;
+
+// What the launches leave in the output, for each work-item until the inputs repeat.
 std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recurrence,
                                    const std::vector<Chunks>& schedule);
 Recurrence RandomStarts(Session& session, const Chains& chains);

@@ -26,6 +26,20 @@ void PoisonAll(const Launch& launch) {
   for (const OutputPtr& scratch : launch.scratch) scratch->Poison();
 }
 
+void InspectAll(const Launch& launch, Check check) {
+  launch.output->Inspect(check);
+  for (const OutputPtr& scratch : launch.scratch) scratch->Inspect(check);
+}
+
+// The last sample may be the only launch, as in a dry run. It has then met only one of the poisons.
+void CheckSample(const Launch& launch, const std::function<Events()>& run, Check check) {
+  const bool needs_second_launch = check == Check::kFull && launch.output->NeedsSecondLaunch();
+  InspectAll(launch, check);
+  if (!needs_second_launch) return;
+  Await(run());
+  InspectAll(launch, Check::kEvidence);
+}
+
 double TimeEndToEnd(Session& session, const Launch& launch, const std::function<Events()>& run) {
   const Buffer& output = launch.output->buffer();
   const HostBuffer result = AllocateHost(session, output.bytes);
@@ -72,12 +86,8 @@ Workload LibraryWorkload(Session& session, const Work& work, Launch launch, doub
   PoisonAll(launch);
 
   Workload workload{.work = work,
-                    .launch = std::move(enqueue),
-                    .check =
-                        [output = launch.output, scratch = launch.scratch](Check check) {
-                          output->Inspect(check);
-                          for (const OutputPtr& buffer : scratch) buffer->Poison();
-                        },
+                    .launch = enqueue,
+                    .check = std::bind_front(CheckSample, launch, enqueue),
                     .can_grow = launch.can_grow,
                     .needs_warm_up = seconds < session.settings().budget_seconds / 2,
                     .is_repeatable = launch.is_repeatable,
@@ -86,7 +96,7 @@ Workload LibraryWorkload(Session& session, const Work& work, Launch launch, doub
   if (seconds >= kSlowRunSeconds) {
     workload.end_to_end_around = std::bind_front(TimeEndToEnd, std::ref(session), launch);
   }
-  workload.end_to_end = [&session, launch = std::move(launch), run = workload.launch] {
+  workload.end_to_end = [&session, launch = std::move(launch), run = std::move(enqueue)] {
     const double nanoseconds = TimeEndToEnd(session, launch, run);
     PoisonAll(launch);
     return nanoseconds;

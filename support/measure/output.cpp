@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
+#include <cmath>
 #include <future>
 #include <numeric>
 #include <utility>
@@ -19,6 +21,7 @@ constexpr uint64_t kWordsInSweepGroup = 16384;
 constexpr uint64_t kReadBackBytes = 16 * kMiB;
 constexpr size_t kJudgingThreads = 4;         // Enough to keep up with the reading.
 constexpr double kTolerableSweepSeconds = 5;  // Whatever the budget.
+constexpr cl_uint kSweepFillArgument = 4;     // Its index in kernels/harness.cl.
 
 // As the sweep in kernels/harness.cl computes it. No span: clang 19 forgets to emit the templates
 // that only a cloned function uses.
@@ -60,9 +63,16 @@ uint32_t Judge(const Verifier& verifier, uint64_t offset, std::span<const std::b
   return digest;
 }
 
-Pass SweepPass(Session& session, const Buffer& buffer, uint32_t fill, const Buffer& tallies) {
+// Either 16-bit half of the first poison, or a NaN that arithmetic may have made of it.
+bool LooksLikePoison(uint32_t word) {
+  const uint32_t difference = word ^ kPoison;
+  return (difference & 0xFFFF) == 0 || (difference >> 16) == 0 ||
+         std::isnan(std::bit_cast<float>(word));
+}
+
+Pass SweepPass(Session& session, const cl::Kernel& kernel, const Buffer& buffer, uint32_t fill,
+               const Buffer& tallies) {
   if (buffer.bytes % sizeof(uint32_t) != 0) throw std::logic_error("an output is whole words");
-  const cl::Kernel kernel(session.harness(), "sweep");
   const size_t group_size = session.GroupSize(kernel, session.device().IsCpu() ? 1 : 256);
   const cl_uint words = KernelCount(buffer.bytes / sizeof(uint32_t));
   return Pass(kernel, DivideUp(words, kWordsInSweepGroup), group_size, buffer, words,
@@ -75,8 +85,10 @@ Output::Output(Session& session, Buffer buffer, Verifier verifier, uint32_t fill
     : session_(session),
       buffer_(std::move(buffer)),
       verifier_(std::move(verifier)),
+      fill_(fill),
       tallies_(Upload(session, std::vector<Tally>(kTallies))),
-      sweep_(SweepPass(session, buffer_, fill, tallies_)) {
+      sweep_kernel_(session.harness(), "sweep"),
+      sweep_(SweepPass(session, sweep_kernel_, buffer_, fill, tallies_)) {
   const double seconds = sweep_.Pace(session);
   if (seconds > kTolerableSweepSeconds) RequireTime(session, seconds);
   so_far_ = ReadTallies();
@@ -106,8 +118,8 @@ uint32_t Output::Sweep() {
   return so_far_.digest - before.digest;
 }
 
-uint32_t Output::VerifyOnHost() const {
-  const uint64_t step = std::min(buffer_.bytes, RoundUp(kReadBackBytes, WordGranule(verifier_)));
+uint32_t Output::VerifyOnHost(const Verifier& verifier) const {
+  const uint64_t step = std::min(buffer_.bytes, RoundUp(kReadBackBytes, WordGranule(verifier)));
   const std::shared_ptr<std::byte> memory = AllocatePages(2 * step);
   const auto read = [&](uint64_t offset) {
     const std::span part(memory.get() + offset % (2 * step),
@@ -120,9 +132,9 @@ uint32_t Output::VerifyOnHost() const {
   for (uint64_t offset = 0; offset < buffer_.bytes; offset += step) {
     // Each part is judged while the next one arrives.
     const bool is_last = offset + step >= buffer_.bytes;
-    const size_t threads = verifier_.is_thread_safe && offset > 0 ? kJudgingThreads : 1;
+    const size_t threads = verifier.is_thread_safe && offset > 0 ? kJudgingThreads : 1;
     std::future judged = std::async(is_last ? std::launch::deferred : std::launch::async, Judge,
-                                    std::cref(verifier_), offset, part, threads);
+                                    std::cref(verifier), offset, part, threads);
     if (!is_last) part = read(offset + step);
     digest += judged.get();
     session_.Progress();
@@ -130,25 +142,47 @@ uint32_t Output::VerifyOnHost() const {
   return digest;
 }
 
+void Output::SwitchPoison() {
+  if (fill_ != kPoison && fill_ != kSecondPoison) return;
+  fill_ = fill_ == kPoison ? kSecondPoison : kPoison;
+  sweep_kernel_.setArg(kSweepFillArgument, fill_);
+}
+
 void Output::Inspect(Check check) {
+  SwitchPoison();
   if (!verifier_.verify) return Poison();
   std::optional<uint32_t> on_host;
-  if (check == Check::kFull || (check == Check::kTrial && !verified_)) on_host = VerifyOnHost();
+  if (verifier_.samples_may_differ || check == Check::kFull ||
+      (check == Check::kTrial && !verified_)) {
+    on_host = VerifyOnHost(verifier_);
+  }
   const uint32_t digest = Sweep();
   if (on_host && digest != *on_host) {
     throw WrongOutput("the device and the host disagree on what the output holds");
   }
-  if (digest != digest_.value_or(digest)) {
-    throw WrongOutput("the output differs between launches of the same work");
+  if (!verifier_.samples_may_differ && digest != digest_.value_or(digest)) {
+    throw WrongOutput(
+        "the output differs between launches of the same work: a launch left poison where it "
+        "should have written, or its result varies");
   }
   digest_ = digest;
   verified_ = verified_ || on_host;
 }
 
 void Output::InspectCopy(std::span<const std::byte> contents) const {
+  if (verifier_.samples_may_differ) return verifier_.verify(0, contents);
   if (Digest(contents, 0) != digest_) {
     throw WrongOutput("the output differs after uploading the inputs again and reading it back");
   }
+}
+
+bool Output::NeedsSecondLaunch() const {
+  if (digest_ || !verifier_.verify || verifier_.is_exact) return false;
+  bool found = false;
+  VerifyOnHost({[&](uint64_t /*offset*/, std::span<const std::byte> part) {
+    found = found || std::ranges::any_of(ElementsOf<uint32_t>(part), LooksLikePoison);
+  }});
+  return found;
 }
 
 OutputPtr MakeOutput(Session& session, uint64_t bytes, Verifier verifier, uint32_t fill) {

@@ -1,4 +1,4 @@
-// Host references for a buffer's contents. All comparisons are exact.
+// Host references for a buffer's contents. These compare exactly; near.h allows for rounding.
 #pragma once
 
 #include <fmt/format.h>
@@ -9,6 +9,7 @@
 #include <cstring>
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,11 @@ struct Verifier {
   uint64_t granule = 8;  // Parts start at multiples of this many bytes.
   // Once its first call has returned, several threads may call `verify` at once.
   bool is_thread_safe = false;
+  // Only one value passes for each element, so `verify` itself finds any poison that is left.
+  bool is_exact = false;
+  // Every sample goes to `verify`, in place of the rule that all have one checksum. It must then
+  // reject at least one of the two poisons in output.h, as any test of a distance does.
+  bool samples_may_differ = false;
 };
 
 template <typename T>
@@ -54,7 +60,7 @@ void ExpectRepeats(std::span<const T> actual, const std::vector<T>& period, uint
 // Element i equals expected(i).
 template <typename T, typename Function>
 Verifier Each(Function expected) {
-  return {[expected](uint64_t offset, std::span<const std::byte> part) {
+  auto verify = [expected](uint64_t offset, std::span<const std::byte> part) {
     // In blocks, so that the compiler can vectorise `expected`.
     std::array<T, 1024> block;
     uint64_t first = offset / sizeof(T);
@@ -65,7 +71,8 @@ Verifier Each(Function expected) {
       rest = rest.subspan(count);
       first += count;
     }
-  }};
+  };
+  return {.verify = std::move(verify), .is_exact = true};
 }
 
 // The buffer repeats the vector that `make_period` returns. It is called only when needed, since
@@ -77,9 +84,10 @@ Verifier RepeatsOf(Function make_period) {
   auto verify = [make_period, period = Period()](uint64_t offset,
                                                  std::span<const std::byte> part) mutable {
     if (period.empty()) period = make_period();
+    if (period.empty()) throw std::invalid_argument("Repeats needs at least one expected value");
     ExpectRepeats(ElementsOf<T>(part), period, offset / sizeof(T), offset / sizeof(T));
   };
-  return {.verify = std::move(verify), .is_thread_safe = true};
+  return {.verify = std::move(verify), .is_thread_safe = true, .is_exact = true};
 }
 
 template <typename T>
