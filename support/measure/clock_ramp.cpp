@@ -13,9 +13,10 @@ constexpr double kLongestYardstickNs = 25e6;
 constexpr double kOverheadsInYardstick = 10;
 constexpr size_t kYardstickTries = 5;  // One may be disturbed, and so may a few in a row.
 constexpr double kWarmShare = 0.9;
-// Another process's power lowers the clock by degrees, and our test kernel, which draws little,
-// lets it recover. Stopping at 90% would use up the whole error that a figure may have.
-constexpr double kWarmShareIfShared = 0.96;
+// Beside a process that holds an H100 at its power cap, the clock falls by a third. It recovers in
+// about half a second while our test kernel, which draws little, takes every other time slice.
+constexpr double kSharedRecoverySeconds = 0.1;
+constexpr double kFullShare = 0.97;
 constexpr double kRampsWaitedFor = 3;
 constexpr double kTrustedForSeconds = 0.01;
 
@@ -41,7 +42,7 @@ bool ClockRamp::Reaches(double yardstick_ns) {
     const double time = Yardstick();
     // A ramp that is slower than was waited for ends during the first cases.
     if (time < kRoughAgreement * warm_ns_) warm_ns_ = std::min(warm_ns_, TypicalYardstick());
-    if ((audit_.is_shared() ? kWarmShareIfShared : kWarmShare) * time > yardstick_ns) continue;
+    if (kWarmShare * time > yardstick_ns) continue;
     reachable_ns_ = std::clamp(time, warm_ns_, std::max(warm_ns_, reachable_ns_));
     return true;
   }
@@ -83,7 +84,8 @@ double ClockRamp::Raise() {
   if (since_found_warm_ && since_found_warm_->Seconds() < kTrustedForSeconds) return share_;
   // A device that had to be woken is looked at again before the very next sample.
   since_found_warm_.emplace();
-  for (const Stopwatch watch; !Reaches(reachable_ns_); StayBusy(kTrustedForSeconds)) {
+  const double step_seconds = audit_.is_shared() ? kSharedRecoverySeconds : kTrustedForSeconds;
+  for (const Stopwatch watch; !Reaches(reachable_ns_); StayBusy(step_seconds)) {
     since_found_warm_.reset();
     if (watch.Seconds() < kRampsWaitedFor * seconds_) continue;
     // A hot device stays slow. Waiting again before every sample would not help it.
@@ -92,6 +94,15 @@ double ClockRamp::Raise() {
   }
   share_ = warm_ns_ >= kWarmShare * reachable_ns_ ? 1 : warm_ns_ / reachable_ns_;
   return share_;
+}
+
+double ClockRamp::RecoverFromNeighbour() {
+  if (seconds_ == 0 || !audit_.is_shared()) return 1;
+  Raise();
+  for (const Stopwatch watch;; StayBusy(kSharedRecoverySeconds)) {
+    const double share = warm_ns_ / TypicalYardstick();
+    if (share >= kFullShare || watch.Seconds() >= seconds_) return share;
+  }
 }
 
 }  // namespace clgauge

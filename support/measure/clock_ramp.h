@@ -17,6 +17,9 @@ class ClockRamp {
   // Keeps the device busy until it is as fast as it has been, unless that was seen a moment ago.
   // Returns its speed as a share of that, which is 1 unless it never came back.
   double Raise();
+  // Raise is content with 90% of the full speed, and on a shared GPU the other process's power
+  // keeps the clock near that mark. This waits for the rest, and returns the share that it reached.
+  double RecoverFromNeighbour();
 
  private:
   double Yardstick();

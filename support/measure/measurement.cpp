@@ -59,7 +59,9 @@ Result TuneAndMeasure(Session& session, const Tuning& tuning, const PrepareWorkl
                       double sample_ns) {
   const double trial_ns = tuning.on_cpu ? sample_ns : std::min(sample_ns, kGpuTrialNs);
   double least = std::numeric_limits<double>::infinity();
-  const Variant best = Tune(tuning, session.choices(), [&](const Variant& variant) {
+  // A variant that wins in long samples may lose in short ones, so each length has its own choices.
+  auto& choices = sample_ns < kSampleNs ? session.brief_choices() : session.choices();
+  const Variant best = Tune(tuning, choices, [&](const Variant& variant) {
     const auto calibrated = [&] { return Calibrated(session, prepare, variant, trial_ns); };
     const double cost = NamingVariant(
         variant, [&] { return TrialCost(session, tuning.case_name, variant, calibrated, least); });
@@ -87,10 +89,7 @@ Result MeasureWithinTimeSlices(Session& session, const Tuning& tuning,
   };
   for (const double sample_ns : kBriefSampleLengthsNs) {
     try {
-      Result result = TuneAndMeasure(session, tuning, prepare_brief, sample_ns);
-      // The power that the other process draws can hold the clock down for us too.
-      if (result.facts.warnings.contains(Warning::kSlowClock)) break;
-      return result;
+      return TuneAndMeasure(session, tuning, prepare_brief, sample_ns);
     } catch (const Skip& skip) {
       if (skip.kind != SkipKind::kBusy) throw;
     }

@@ -6,6 +6,7 @@
 #include "support/measure/conditions.h"
 #include "support/measure/pass.h"
 #include "support/measure/power.h"
+#include "support/measure/screening.h"
 #include "support/measure/series.h"
 #include "support/measure/statistics.h"
 #include "support/system/log.h"
@@ -35,6 +36,17 @@ bool IsEnough(const Settings& settings, const std::vector<double>& times, double
   if (elapsed >= budgets * settings.budget_seconds || count >= kMostSamples) return true;
   return count >= kFewestForSteady &&
          RelativeSpread(times) / std::sqrt(static_cast<double>(count)) <= kSteadyError;
+}
+
+// On a GPU that stays busy, samples that fit in a time slice are still slow if the other process
+// draws so much power that the clock falls. `clock_share` is of the best speed that we have seen,
+// and the driver's reading covers a clock that has been low all along.
+bool IsClockHeldDown(const Device& device, const Timings& timings, double clock_share) {
+  constexpr double kLeastShareOfBest = 0.92;
+  constexpr double kLeastShareOfReported = 0.85;  // An H100's matrix units alone take it to 0.86.
+  return clock_share < kLeastShareOfBest || timings.warnings.contains(Warning::kSlowClock) ||
+         (timings.warnings.contains(Warning::kThrottled) &&
+          timings.clock_mhz.value_or(device.clock_mhz) < kLeastShareOfReported * device.clock_mhz);
 }
 
 Timings SampleBriefly(Session& session, const Workload& workload) {
@@ -130,6 +142,7 @@ Timings SampleFully(Session& session, const Workload& workload) {
   Conditions conditions(session.telemetry());
   const std::optional<Power> power =
       settings.power ? MeasurePower(session, workload, conditions) : std::nullopt;
+  const double clock_share = workload.needs_full_clock ? session.ramp().RecoverFromNeighbour() : 1;
   Series series(session, workload,
                 {enough, Check::kFull, kIdleSamples, [&] { conditions.Look(); },
                  /*wants_end_to_end=*/true, settings.runs.value_or(SIZE_MAX)});
@@ -138,6 +151,10 @@ Timings SampleFully(Session& session, const Workload& workload) {
       series.Judge(workload.end_to_end ? std::optional(series.EndToEndNs()) : std::nullopt);
   timings.power = power;
   conditions.AddTo(timings);
+  if (IsSkippedWhenBusy(session.device(), workload) && session.contention().has_stayed_busy() &&
+      IsClockHeldDown(session.device(), timings, clock_share)) {
+    throw BusySkip();
+  }
   return timings;
 }
 

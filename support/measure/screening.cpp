@@ -22,6 +22,9 @@ constexpr int kCleanTestsWanted = 5;
 // Long tests average over a neighbour's bursts, so two are enough if together they last this long.
 constexpr double kLongCleanTestsNs = 100e6;
 
+// Fewer tests may all fall between a neighbour's bursts, or all meet one.
+constexpr size_t kTestsForAverage = 10;
+
 // How much slower than the fastest round another may be. The constant part is for an H100's
 // shortest launches, which take one of two times.
 constexpr double kAsFastRatio = 1.03;
@@ -138,8 +141,9 @@ void Screening::EndRound(const std::vector<double>& times) {
 Choice Screening::Choose(const std::vector<double>& times) const {
   if (session_.device().IsCpu()) return RoundsBetweenCleanTests(rounds_, times);
   const bool is_shared = session_.audit().is_shared() || !std::ranges::all_of(rounds_, EndedClean);
-  return is_timed_by_gpu_ && is_shared ? FastestRounds(rounds_, times)
-                                       : AllUnlessSlowed(rounds_, times);
+  if (is_shared && is_timed_by_gpu_) return FastestRounds(rounds_, times);
+  if (is_shared && rounds_.size() < kTestsForAverage) return std::nullopt;
+  return AllUnlessSlowed(rounds_, times);
 }
 
 bool Screening::IsDone(const std::vector<double>& times) {

@@ -77,6 +77,8 @@ class Session : public Context {
 
   // Tuning results by key, for later cases and repetitions.
   std::map<std::string, std::string>& choices() { return choices_; }
+  // The same for samples that must fit in a time slice of a shared GPU.
+  std::map<std::string, std::string>& brief_choices() { return brief_choices_; }
 
  private:
   Settings settings_;
@@ -93,6 +95,7 @@ class Session : public Context {
   std::map<std::string, std::variant<size_t, Skip>> features_;
   std::set<std::string> unadvertised_;
   std::map<std::string, std::string> choices_;
+  std::map<std::string, std::string> brief_choices_;
 };
 
 }  // namespace clgauge

@@ -68,6 +68,7 @@ constexpr cl_device_info kUuidQuery = 0x106A;
 constexpr cl_device_info kPciAddressQuery = 0x410F;
 
 std::string UuidOf(const Device& device) {
+  if (!device.HasExtension("cl_khr_device_uuid")) return "";
   using Uuid = std::array<uint8_t, 16>;
   const Uuid uuid = device.Query<Uuid>(kUuidQuery).value_or(Uuid{});
   if (uuid == Uuid{}) return "";
@@ -78,6 +79,7 @@ std::string UuidOf(const Device& device) {
 }
 
 std::string PciAddressOf(const Device& device) {
+  if (!device.HasExtension("cl_khr_pci_bus_info")) return "";
   const auto address = device.Query<std::array<cl_uint, 4>>(kPciAddressQuery);
   if (!address) return "";
   const auto [domain, bus, slot, function] = *address;

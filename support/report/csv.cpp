@@ -1,4 +1,5 @@
-// Google Benchmark's CSV columns, followed by every counter that the run's cases can report.
+// Google Benchmark's CSV columns, followed by every counter that the run's cases can report, and
+// then by the warnings and the clock.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -26,10 +27,14 @@ class CsvFormat : public Format {
   }
 
   std::string Header() override {
+    std::vector<std::string> titles = counters_;
+    for (std::string& title : titles) {
+      if (title == "warnings" || title == "clock") title.insert(0, "user_");
+    }
     return fmt::format(
         "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,items_per_second,label,"
-        "error_occurred,error_message,{}\n",
-        fmt::join(counters_, ","));
+        "error_occurred,error_message,{},warnings,clock\n",
+        fmt::join(titles, ","));
   }
 
   std::string Line(const Row& row) override {
@@ -48,7 +53,10 @@ class CsvFormat : public Format {
                       counter("items_per_second"), Quoted(LabelWithOtherCounters(row)));
     }
     for (const std::string& name : counters_) line += "," + counter(name);
-    return line + "\n";
+    std::vector<std::string> codes;
+    for (const auto& [warning, detail] : row.facts.warnings)
+      codes.emplace_back(TextOf(warning).code);
+    return fmt::format("{},{},{}\n", line, fmt::join(codes, " "), row.ClockName());
   }
 
  private:

@@ -131,8 +131,8 @@ void AddFacts(Json& object, const Row& row) {
     object["warnings"].push_back(TextOf(warning).code);
     if (!detail.empty()) object["warning_details"][TextOf(warning).code] = detail;
   }
-  if (!row.is_sampled || !row.IsMeasured()) return;
-  object["clock"] = facts.by_host_clock ? "host" : "events";
+  if (row.ClockName().empty()) return;
+  object["clock"] = row.ClockName();
   object["variant"] = facts.variant;
   AddIfKnown(object, "input_ranges", facts.input_ranges);
   AddIfKnown(object, "fingerprint", facts.fingerprint);

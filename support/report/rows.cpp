@@ -62,6 +62,11 @@ double InTimeUnit(const Row& row, double nanoseconds) {
 
 }  // namespace
 
+std::string_view Row::ClockName() const {
+  if (!is_sampled || !IsMeasured()) return "";
+  return facts.by_host_clock ? "host" : "events";
+}
+
 double Row::RealTime() const { return InTimeUnit(*this, iteration_ns); }
 double Row::CpuTime() const { return InTimeUnit(*this, host_iteration_ns); }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/measure/result.h"
@@ -34,6 +35,8 @@ struct Row : Result {
   std::string FullName() const { return run_name + (aggregate.empty() ? "" : "_" + aggregate); }
   // Whether it is Complexity()'s fit over a family's cases, or that fit's error.
   bool IsFit() const { return aggregate == "BigO" || aggregate == "RMS"; }
+  // "events" or "host" for the fixture's measured rows, and "" for any other.
+  std::string_view ClockName() const;
   // In `time_unit`.
   double RealTime() const;
   double CpuTime() const;

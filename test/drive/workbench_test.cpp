@@ -136,7 +136,7 @@ TEST(Summary, HoldsTheHostsClockOnlyAgainstItself) {
   Row slow;
   slow.name = "user/k.cl/slow/gsize:1/lsize:1";
   slow.iteration_ns = 220;
-  slow.label = "reference; host clock: the timer is coarse";
+  slow.facts.by_host_clock = true;
   const Job job{.reference = "slow"};
   for (const std::vector<Row>& rows : {std::vector{fast, slow}, std::vector{fast}}) {
     EXPECT_THAT(SummaryTables(job, rows),

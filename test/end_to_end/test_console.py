@@ -51,7 +51,7 @@ def test_the_overview_adds_native_vectors_and_ends_in_a_summary(run_program, dri
     assert sorted(run.failed) == sorted(listed) == sorted(usual + added)
     assert f"0 cases measured, 0 skipped and {len(run.failed)} failed in " in run.stderr
     # Each line of the summary has found the cases that it is for.
-    assert len(re.findall(r"^.{20}FAILED$", run.stderr, re.M)) == 17
+    assert len(re.findall(r"^.{21}FAILED$", run.stderr, re.M)) == 17
 
 
 def test_a_terminal_shows_progress(build):

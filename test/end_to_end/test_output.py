@@ -20,7 +20,9 @@ def test_csv_keeps_every_counter_of_every_family(bench_all, size):
     assert len(lines) == len(run.rows) > 0
     for line, row in zip(lines, run.rows):
         assert (line["name"], line["label"]) == (row["name"], row.get("label", ""))
-        for key in set(row) - GOOGLE_KEYS | {"real_time"}:
+        assert (line["warnings"].split(), line["clock"]) == (row["warnings"], row["clock"])
+        only_in_json = {"variant", "samples_ns", "input_ranges", "warning_details"}
+        for key in set(row) - GOOGLE_KEYS - only_in_json - {"warnings", "clock"} | {"real_time"}:
             assert float(line[key]) == row[key], key
 
 

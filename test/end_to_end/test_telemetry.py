@@ -12,7 +12,8 @@ CL_DEVICE_PCI_BUS_INFO_KHR = 0x410F
 UUID = "GPU-00010203-0405-0607-0809-0a0b0c0d0e0f"
 ADDRESS = "00000001:c1:1f.0"
 OTHER_CARD = "GPU-ffffffff-0405-0607-0809-0a0b0c0d0e0f:999:99"
-NVIDIA = faulty.nvidia(9)
+NVIDIA = faulty.nvidia(9) | {faulty.CL_DEVICE_EXTENSIONS: faulty.text(
+    "cl_nv_device_attribute_query cl_khr_device_uuid cl_khr_pci_bus_info")}
 IDENTITY = {CL_DEVICE_UUID_KHR: bytes(range(16)),
             CL_DEVICE_PCI_BUS_INFO_KHR: uint(1) + uint(0xC1) + uint(0x1F) + uint(0)}
 TELEMETRY = {"clock_mhz", "watts", "work_per_joule"}
@@ -112,7 +113,7 @@ def test_the_context_names_the_card_and_its_link(bench_all, card):
     keys = ("device_uuid", "device_pci_address", "pcie_generation", "pcie_width")
     context = bench_all(*ONE_CASE, env=card()).json["context"]
     assert [context[key] for key in keys] == [UUID.removeprefix("GPU-"), "0001:c1:1f.0", 5, 16]
-    unknown = card(info={CL_DEVICE_UUID_KHR: bytes(16), CL_DEVICE_PCI_BUS_INFO_KHR: None})
+    unknown = card(info=NVIDIA | {CL_DEVICE_UUID_KHR: bytes(16), CL_DEVICE_PCI_BUS_INFO_KHR: None})
     assert not set(keys) & set(bench_all(*ONE_CASE, env=unknown).json["context"])
 
 

@@ -46,9 +46,12 @@ def test_a_released_file_opens_whole(gate, tmp_path):
     ("slow clock: 60% of the device's best", {"slow_clock": "60% of the device's best"}),
     ("zero-copy; host clock", {"zero_copy": ""}),
     ("the most that fits, so a cache may hold part of it", {"cached": ""}),
-    ("covers 25%", {"partial": ""}), ("1 of 2 dimensions", {"too_few_dimensions": ""}),
+    ("covers 25%", {"partial": "covers 25%"}), ("6% busy", {"idle_items": "6% busy"}),
+    ("guessed", {"guessed": ""}), ("rows overlap", {"rows_overlap": ""}),
+    ("1 of 2 dimensions", {"too_few_dimensions": "1 of 2 dimensions"}),
     ("no output", {"no_output": ""}), ("nondeterministic", {"varies": ""}),
-    ("counts extrapolated; uncounted: give --bytes", {"estimated": "", "uncounted": ""}),
+    ("counts extrapolated; uncounted: give --bytes",
+     {"estimated": "", "uncounted": "give --bytes"}),
 ])
 def test_a_labels_warnings_become_codes(case_of, label, warnings):
     assert case_of(row("a", label=label, samples=10, verified=1)).warnings == warnings
