@@ -56,7 +56,13 @@ class Case:
         return self.full_name.removesuffix("/manual_time")
 
     def launch_differs(self, other: Case) -> bool:
-        """Whether the hashes show another launch. One hash that agrees is enough to deny it."""
+        """Whether the hashes show another launch.
+
+        One hash that agrees is enough to deny it, but for a search: only its `problem_hash` covers
+        the sizes that were given.
+        """
+        if self.name.endswith("/tuned") and self.problem_hash and other.problem_hash:
+            return self.problem_hash != other.problem_hash
         hashes = [pair for pair in ((self.launch_hash, other.launch_hash),
                                     (self.problem_hash, other.problem_hash)) if all(pair)]
         return bool(hashes) and all(own != others for own, others in hashes)

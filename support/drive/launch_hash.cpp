@@ -50,13 +50,13 @@ uint64_t HashOfLaunch(Launch launch, uint64_t seed) {
 }
 
 LaunchHashes HashesOfWholeLaunch(const Launch& launch, const Launch& given, uint64_t seed) {
-  const auto hash = [&](bool with_chosen_lengths) {
+  const auto hash = [&](bool is_exact) {
     Launch hashed = launch;
     for (ArgSpec& spec : hashed.args) {
-      if (!with_chosen_lengths && given.Spec(spec.name).length.empty()) spec.length.clear();
+      if (!is_exact && given.Spec(spec.name).length.empty()) spec.length.clear();
       spec.name.clear();
     }
-    return HashOfLaunch(std::move(hashed), seed);
+    return HashOfLaunch(std::move(hashed), is_exact ? seed : 0);
   };
   return {.launch = hash(true), .problem = hash(false)};
 }

@@ -15,8 +15,8 @@ uint64_t HashOfLaunch(Launch launch, uint64_t seed);
 
 struct LaunchHashes {
   uint64_t launch = 0;
-  // The same without the lengths that the planner chose. Those follow from the kernel's accesses,
-  // so an edit such as reading x[i + 1] changes them though the problem is the same.
+  // The same without the seed and the lengths that the planner chose. Those lengths follow from the
+  // kernel's accesses, so an edit such as reading x[i + 1] changes them, but not the problem.
   uint64_t problem = 0;
 };
 

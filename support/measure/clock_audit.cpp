@@ -28,6 +28,7 @@ constexpr double kOverheadsInPacingPiece = 20;
 constexpr double kFirstSharingTestNs = 20e6;  // Longer than a frame of a desktop.
 // On an idle H100, long and short launches keep the same pace within 1%.
 constexpr double kInterruptedSlowdown = 1.03;
+constexpr double kLongestTwoTurnsNs = 200e6;
 constexpr double kQuietNsAfterInterruption = 300e6;
 // A launch on an idle H100 waits 7 us, and one behind another process up to 2,400.
 constexpr double kUsualWaits = 4;
@@ -137,20 +138,23 @@ void ClockAudit::NoticeWait(const Sample& sample) {
       sample.wait_ns - sample.cover_ns > kUsualWaits * least_wait_ns_ + kLongWaitNs;
 }
 
-double ClockAudit::SlowdownByOthers(double nanoseconds) {
-  const double piece_ns = std::max(kPacingPieceNs, kOverheadsInPacingPiece * overhead_ns());
+ClockAudit::PaceTest ClockAudit::TestPace(double nanoseconds) {
+  const double piece_ns =
+      std::max(kPacingPieceNs, kOverheadsInPacingPiece * empty_launch_ns_.value_or(0));
   const cl_uint piece_steps = StepsLasting(piece_ns);
   const auto long_count = static_cast<size_t>(std::ceil(nanoseconds / kLongestAuditLaunchNs));
   const cl_uint long_steps =
       StepsLasting(std::max(piece_ns, nanoseconds / static_cast<double>(long_count)));
-  // Two short launches, the long ones, two more short ones, and one that marks their end.
+  // Two short launches, the long ones, two more short ones, and an empty one that marks their end.
   std::vector<cl_uint> steps(long_count + 4, long_steps);
   steps[0] = steps[1] = steps[long_count + 2] = steps[long_count + 3] = piece_steps;
-  steps.push_back(Spinner::kFewestSteps);
+  steps.push_back(1);
   Events events;
   for (const cl_uint count : steps) events.push_back(spinner_.Enqueue(count));
   Await(events);
-  has_hint_of_sharing_ = false;
+  const double marker_ns = EventTime({events.back()}).value_or(0);
+  const double overhead_ns = std::min(empty_launch_ns_.value_or(marker_ns), marker_ns);
+  empty_launch_ns_ = overhead_ns;
 
   const auto length_of_piece = [&](size_t index) {
     // Some timers give short commands too short a duration, so the time until the next one starts
@@ -161,26 +165,38 @@ double ClockAudit::SlowdownByOthers(double nanoseconds) {
   // One of a pair may meet the end of a time slice, so the faster one counts.
   const auto step_ns_of_pair = [&](size_t first) {
     const double length_ns = std::min(length_of_piece(first), length_of_piece(first + 1));
-    return (length_ns - overhead_ns()) / piece_steps;
+    return (length_ns - overhead_ns) / piece_steps;
   };
   // The clock may change meanwhile, which is not to count as an interruption.
   const double step_ns = std::max(step_ns_of_pair(0), step_ns_of_pair(long_count + 2));
-  if (step_ns < Spinner::kLeastNsInStep) return 1;
+  if (step_ns < Spinner::kLeastNsInStep) return {};
   double long_ns = 0;
   for (size_t i = 0; i < long_count; ++i) {
-    long_ns += EventTime({events[2 + i]}).value_or(0) - overhead_ns();
+    long_ns += EventTime({events[2 + i]}).value_or(0) - overhead_ns;
   }
-  const double slowdown = long_ns / (step_ns * long_steps * static_cast<double>(long_count));
+  return {.slowdown = long_ns / (step_ns * long_steps * static_cast<double>(long_count)),
+          .step_ns = step_ns,
+          .wait_ns = EventTime({events.front()}, Clock::kDispatch).value_or(0)};
+}
 
-  if (slowdown > kInterruptedSlowdown) {
+double ClockAudit::SlowdownByOthers(double nanoseconds) {
+  has_hint_of_sharing_ = false;
+  PaceTest test = TestPace(nanoseconds);
+  // The wait shows how long the other process's turn is. Ours may be as long, and hold the test.
+  if (const double two_turns_ns = std::min(2 * test.wait_ns, kLongestTwoTurnsNs);
+      test.slowdown <= kInterruptedSlowdown && nanoseconds >= kSeveralTimeSlicesNs &&
+      nanoseconds < two_turns_ns) {
+    test = TestPace(two_turns_ns);
+  }
+  if (test.slowdown > kInterruptedSlowdown) {
     quiet_ns_wanted_ = kQuietNsAfterInterruption;
     // If the device was shared from the start, these two held the other process's time.
-    step_ns_ = std::min(step_ns_, step_ns);
+    step_ns_ = std::min(step_ns_, test.step_ns);
     round_trip_ns_ = std::min(round_trip_ns_, round_trip_without_wait_ns_);
   } else if (nanoseconds >= kSeveralTimeSlicesNs) {
     quiet_ns_wanted_ = std::max(0.0, quiet_ns_wanted_ - nanoseconds);
   }
-  return slowdown;
+  return test.slowdown;
 }
 
 // A batch of launches cannot be faster than the device's best pace, nor slower than the host saw.

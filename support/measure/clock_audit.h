@@ -6,6 +6,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 #include "support/measure/clocks.h"
 #include "support/measure/spinner.h"
@@ -62,6 +63,13 @@ class ClockAudit {
  private:
   static constexpr double kUnknown = std::numeric_limits<double>::max();  // Above any time.
 
+  struct PaceTest {
+    double slowdown = 1;  // Of the long launches, against the short ones' pace.
+    double step_ns = 0;   // That pace.
+    double wait_ns = 0;   // Before the first of them started.
+  };
+
+  PaceTest TestPace(double nanoseconds);
   void TimeShortestLaunch();
   Sample Spin(cl_uint steps);
   double WaitForOthersNs(const Sample& sample) const { return is_shared() ? sample.wait_ns : 0; }
@@ -78,6 +86,7 @@ class ClockAudit {
   bool watches_sharing_;
   bool has_hint_of_sharing_ = false;
   double quiet_ns_wanted_ = 0;  // Of uninterrupted tests, before the device counts as ours again.
+  std::optional<double> empty_launch_ns_;
   double least_wait_ns_ = kUnknown;
   double round_trip_without_wait_ns_ = kUnknown;
 };

@@ -30,12 +30,12 @@ bool Contention::has_stayed_busy() const {
          since_first_of_those_.Seconds() > kPatienceSeconds;
 }
 
-LoadTest Contention::Test(double nanoseconds) {
+LoadTest Contention::Test(double nanoseconds, double margin) {
   LoadTest test{.nanoseconds = cpu_test_ ? kSeveralTimeSlicesNs : nanoseconds};
   if (cpu_test_) {
     test.is_clean = cpu_test_->RunsUndisturbed();
   } else {
-    test.slowdown = session_.audit().SlowdownByOthers(nanoseconds);
+    test.slowdown = 1 + margin * (session_.audit().SlowdownByOthers(margin * nanoseconds) - 1);
     test.is_clean = test.slowdown <= kTolerableSlowdown;
   }
   session_.Progress();

@@ -22,7 +22,7 @@ inline constexpr double kPatienceSeconds = 1;
 inline constexpr double kTolerableSlowdown = 1.08;
 
 struct LoadTest {
-  double nanoseconds = 0;  // That the launch was meant to last.
+  double nanoseconds = 0;  // Of the stretch that was tested.
   double slowdown = 1;     // Its time over its true length. Only a GPU's test measures this.
   bool is_clean = true;
 };
@@ -38,8 +38,9 @@ class Contention {
   // Whether every test has been disturbed for over kPatienceSeconds. No case waits any longer then.
   bool has_stayed_busy() const;
 
-  // On a GPU the launch lasts about `nanoseconds`. On a CPU it has a fixed length.
-  LoadTest Test(double nanoseconds);
+  // Tests whether a stretch of `nanoseconds` passes undisturbed. On a GPU the launch is `margin`
+  // times as long, and may lose no more time for that. On a CPU it has a fixed length.
+  LoadTest Test(double nanoseconds, double margin = 1);
   // True, with no launch, if the device is not watched.
   bool IsQuietFor(double nanoseconds) { return !is_watched() || Test(nanoseconds).is_clean; }
 

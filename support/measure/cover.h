@@ -14,6 +14,7 @@ class Cover {
   // `submit_ns` is how long the host usually takes to enqueue the workload.
   Cover(ClockAudit& audit, double submit_ns);
 
+  double length_ns() const { return length_ns_; }
   // As TimeLaunch, but the sample's `host_ns` includes the cover.
   Sample Time(const std::function<Events()>& launch);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <stdexcept>
 #include <utility>
 
 namespace clgauge {
@@ -82,6 +83,10 @@ void RequireTime(const Session& session, double seconds) {
 
 Workload LibraryWorkload(Session& session, const Work& work, Launch launch, double seconds,
                          std::function<Events()> enqueue) {
+  if (!launch.output || !launch.output->has_verifier()) {
+    throw std::invalid_argument(
+        "a launch needs an output with a verifier, such as Repeats or Near");
+  }
   RequireTime(session, seconds);
   PoisonAll(launch);
 

@@ -34,6 +34,7 @@ class Output {
   Output(Session& session, Buffer buffer, Verifier verifier, uint32_t fill = kPoison);
 
   const Buffer& buffer() const { return buffer_; }
+  bool has_verifier() const { return static_cast<bool>(verifier_.verify); }
   // Fills the buffer, whatever it holds.
   void Poison() { Sweep(); }
   // Throws WrongOutput unless the buffer is right; then fills it, with the other poison.

@@ -27,7 +27,7 @@ constexpr size_t kTestsForAverage = 10;
 
 // How much slower than the fastest round another may be. The constant part is for an H100's
 // shortest launches, which take one of two times.
-constexpr double kAsFastRatio = 1.03;
+constexpr double kAsFastRatio = 1.02;
 constexpr double kAsFastSlackNs = 200;
 
 // Calls `visit(round, first, end)` for each round that has samples.
@@ -125,14 +125,15 @@ bool Screening::RoundIsOver(const std::vector<double>& times, bool has_enough) c
 
 void Screening::EndRound(const std::vector<double>& times) {
   double length_ns = kSeveralTimeSlicesNs;
+  double margin = 1;
   if (is_timed_by_gpu_) {
     // Most figures need warm caches, so for them the GPU must be free for several time slices.
-    length_ns = std::max(Least(times), workload_.can_share_device ? 0 : kSeveralTimeSlicesNs);
+    const double shortest_ns = workload_.can_share_device ? 0 : kSeveralTimeSlicesNs;
+    length_ns = std::clamp(Least(times) + cover_ns_, shortest_ns, kLongestTestNs);
     // Tests of one length could fall into step with a neighbour, and always miss its bursts.
-    length_ns =
-        std::min(length_ns * (1 + 0.25 * static_cast<double>(rounds_.size() % 3)), kLongestTestNs);
+    if (length_ns < kLongCleanTestsNs) margin += 0.25 * static_cast<double>(rounds_.size() % 3);
   }
-  rounds_.push_back({times.size(), contention_.Test(length_ns)});
+  rounds_.push_back({times.size(), contention_.Test(length_ns, margin)});
   since_test_ = {};
   found_busy_ = !EndedClean(rounds_.back()) && length_ns >= kSeveralTimeSlicesNs &&
                 contention_.has_stayed_busy();
@@ -146,7 +147,8 @@ Choice Screening::Choose(const std::vector<double>& times) const {
   return AllUnlessSlowed(rounds_, times);
 }
 
-bool Screening::IsDone(const std::vector<double>& times) {
+bool Screening::IsDone(const std::vector<double>& times, double cover_ns) {
+  cover_ns_ = cover_ns;
   const bool has_enough = enough_(times);
   if (found_busy_ || !contention_.is_watched()) return has_enough;
   if (!RoundIsOver(times, has_enough)) return has_enough && !IsOnAlert();

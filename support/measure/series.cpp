@@ -86,7 +86,7 @@ void Series::Take(bool may_cover) {
     times.push_back(by_host ? sample.host_ns : sample.event_ns.value_or(sample.host_ns));
     timed().push_back(sample);
     if (cover_ || !may_cover || !Cover::IsNeededFor(audit, sample)) {
-      done = screening->IsDone(times);
+      done = screening->IsDone(times, cover_ ? cover_->length_ns() : 0);
     } else if (enough(times) || idle_.size() >= rules_.idle_samples) {
       cover_.emplace(audit, TypicalSubmitNs(idle_));
       times.clear();

@@ -127,6 +127,9 @@ BENCHMARK_REGISTER_F(Own, Near)
 BENCHMARK_DEFINE_F(Own, OwnVerifier)(benchmark::State& state) { Varying(state, WithinOneOf(5.0F)); }
 BENCHMARK_REGISTER_F(Own, OwnVerifier)->Name("varying/own")->Arg(0)->UseManualTime();
 
+BENCHMARK_DEFINE_F(Own, NoVerifier)(benchmark::State& state) { Varying(state, {}); }
+BENCHMARK_REGISTER_F(Own, NoVerifier)->Name("unverified")->Arg(0)->UseManualTime();
+
 // These report `settings().size` as their work, or 1 if it is unset.
 class Sized : public DeviceBenchmark {
  public:

@@ -39,7 +39,7 @@ def other_cases(bench_all, env, *flags):
 
 @pytest.mark.parametrize("neighbour", [
     {}, STEADY, BURSTY, FLICKERING, DESKTOP, STEADY | {"from_": SECOND_BUILD},
-    STEADY | {"submit_ns": 0}, STEADY | {"slice_ns": 0.8e6}])
+    STEADY | {"slice_ns": 0.8e6}])
 def test_arithmetic_reads_true_beside_any_neighbour(bench_all, gpu, neighbour):
     run = bench_all(THREE_CASES, "--local-size=16", env=gpu(**neighbour))
     assert flops(run) == pytest.approx(FLOPS, rel=0.02)
@@ -82,6 +82,18 @@ def test_other_cases_are_true_or_absent(bench_all, gpu, neighbour, may_skip):
             assert run.measured[name]["real_time"] == pytest.approx(
                 idle.measured[name]["real_time"], rel=0.08)
             assert (run.measured[name]["clock"], run.measured[name]["warnings"]) == ("events", [])
+
+
+@pytest.mark.parametrize("neighbour", [
+    STEADY | {"slice_ns": 0.5e6}, STEADY | {"slice_ns": 10e6}, STEADY | {"submit_ns": 0},
+    {"burst_ns": 1e6, "period_ns": 8.3e6}, {"burst_ns": 0.5e6, "period_ns": 2e6}])
+def test_no_rhythm_of_a_neighbour_gets_a_false_figure_through(bench_all, gpu, neighbour):
+    idle, run = (bench_all(f"^({LONG}|{HOST}|{FIRST})$", "--size=262144",
+                           env=gpu(step_ns=15, **each)) for each in ({}, neighbour))
+    assert {*run.measured, *run.skipped} == set(idle.measured)
+    for name, row in run.measured.items():
+        is_true = row["real_time"] == pytest.approx(idle.measured[name]["real_time"], rel=0.1)
+        assert is_true or (name == HOST and "busy" in row["warnings"]), name
 
 
 def test_a_desktop_costs_no_sample_and_no_warning(bench_all, gpu):

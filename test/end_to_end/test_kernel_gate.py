@@ -58,7 +58,7 @@ def test_a_changed_launch_fails_until_it_is_accepted(pull_request, options, stat
     done, summary = pull_request(SAXPY, SAXPY.replace("int n", "int n, float unused"),
                                  GATE_OPTIONS=options)
     assert done.returncode == status, done.stderr
-    assert "its scalars, lengths or inputs differ" in summary
+    assert "its sizes, scalars, lengths or inputs differ" in summary
 
 
 def test_the_recipe_runs_all_cases_of_a_program_of_ones_own(build):
@@ -81,3 +81,20 @@ def test_a_file_that_the_base_lacks_must_only_run(pull_request, source, status):
     done, _ = pull_request(None, source)
     assert done.returncode == status, done.stderr
     assert "::warning::" in done.stdout
+
+
+@pytest.mark.parametrize("base, new, status", [
+    ([], ["--seed=2"], 0),
+    (["--arg=x=fill:file:ones.bin"], ["--arg=x=fill:file:twos.bin", "--seed=2"], 1),
+    (["--tune=STEP=1,2", "--gsize=4096"], ["--tune=STEP=1,2", "--gsize=1024"], 1),
+    (["--tune=STEP=1,2", "--gsize=4096"], ["--tune=STEP=1,2", "--gsize=4096", "--seed=2"], 0)])
+def test_only_another_problem_is_a_changed_launch(run_program, tmp_path, base, new, status):
+    (tmp_path / "k.cl").write_text("#ifndef STEP\n#define STEP 1\n#endif\n"
+                                   + SAXPY.replace("a * x", "STEP * a * x"))
+    (tmp_path / "ones.bin").write_bytes(b"\0\0\x80\x3f" * 1024)
+    (tmp_path / "twos.bin").write_bytes(b"\0\0\0\x40" * 1024)
+    for name, flags in (("base", base), ("new", new)):
+        assert run_program("bench_all", "--srcs=k.cl", "--arg=n=1024", "--runs=2", *flags,
+                           f"--benchmark_out={name}.json").status == 0
+    gate = run_program(ROOT / "scripts/bench_gate.py", "base.json", "new.json", "--threshold=1e9")
+    assert (gate.status, "LAUNCH CHANGED" in gate.stdout) == (status, bool(status)), gate.stdout

@@ -34,3 +34,7 @@ def test_under_near_the_end_to_end_run_is_checked(own_cases, driver):
 
 def test_under_any_other_verifier_samples_must_agree(own_cases):
     assert "its result varies" in own_cases("^varying/own", "--runs=3").failed["varying/own/0"]
+
+
+def test_an_output_without_a_verifier_is_refused(own_cases):
+    assert "needs an output with a verifier" in own_cases("^unverified").failed["unverified/0"]

@@ -78,3 +78,10 @@ def test_a_gpus_median_is_judged_however_its_samples_scatter(samples, spread):
     print(f"\nspread {spread:.1%}: unchanged {unchanged:.2%}, false alarms {false_alarms:.2%}, "
           f"10% slowdowns caught {caught:.2%}")
     assert unchanged > 0.98 and false_alarms <= 1 / 200 and caught > 0.9
+
+
+@pytest.mark.parametrize("base, new", [([1], [1.9, 3]), ([1, 1.02], [1.5, 3])])
+def test_on_a_gpu_the_new_sides_scatter_hides_no_slowdown(base, new):
+    rng = random.Random(1)
+    sides = ([gpu_run(rng, 10, 0.002, factor)[0] for factor in factors] for factors in (base, new))
+    assert {finding.verdict for finding in compare(*sides, Rules())} == {Verdict.SLOWER}

@@ -23,7 +23,7 @@ def tuned(milliseconds=1, winner="T=8", **settings):
     (kernel(), kernel(1, "ff"), 0, "1 unchanged"),
     (kernel(8), kernel(1, "ff"), 0, "1 faster"),
     (kernel(), kernel(8, "ff", "ee"), 1,
-     "LAUNCH CHANGED\n    its scalars, lengths or inputs differ"),
+     "LAUNCH CHANGED\n    its sizes, scalars, lengths or inputs differ"),
     (kernel(), kernel(8, "ff", "ee", "gsize:256/lsize:64"), 1,
      "LAUNCH CHANGED\n    gsize:1024/lsize:128 became gsize:256/lsize:64"),
     (kernel(), kernel(8, sizes="gsize:1024/lsize:best"), 1, "1 launch changed"),

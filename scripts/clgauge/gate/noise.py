@@ -36,7 +36,7 @@ def noise_limit(leader: Sequence[Case], other: Sequence[Case],
     Each side has one Case per process. `process_noise` is how far chance moves a time between
     processes, where that is known. It counts only if the files cannot show it.
     """
-    shown = _shown_by_processes(leader, other)
+    shown = _shown_by_processes(leader, other, process_noise)
     if _decisive_rank(len(leader), len(other))[1] <= CHANCE:
         return shown
     timed = [case for case in (best(leader), best(other)) if case.noise is not None]
@@ -57,7 +57,7 @@ def proven_sample_rise(base: Sequence[Case], new: Sequence[Case],
     A slowdown often scatters the samples too, and would then hide in the noise that it caused.
     """
     rise = median.interval(best(new))[0] / median.interval(best(base))[1] - 1
-    shown = _shown_by_processes(base, new)
+    shown = _shown_by_processes(base, new, process_noise)
     if process_noise is None:
         chance = max(shown or 0, min(_spread_of_samples(base, new), OF_HOST))
     else:
@@ -75,7 +75,8 @@ def _spread_of_samples(leader: Sequence[Case], other: Sequence[Case]) -> float:
     return _DEVIATIONS_OF_SAMPLES * math.hypot(spreads[0], spreads[-1])
 
 
-def _shown_by_processes(leader: Sequence[Case], other: Sequence[Case]) -> float | None:
+def _shown_by_processes(leader: Sequence[Case], other: Sequence[Case],
+                        process_noise: float | None) -> float | None:
     """The noise between processes as their times show it; None with one process a side."""
     if len(leader) + len(other) == 2:
         return None
@@ -88,6 +89,9 @@ def _shown_by_processes(leader: Sequence[Case], other: Sequence[Case]) -> float 
     # Few processes show only part of their range: widen it by how far the ranks fall short.
     widening = max(1.0, math.sqrt(chance / _CHANCE_WITH_FEW))
     limits.append(widening * max(_range(leader), _range(other)))
+    if process_noise is not None:
+        # Where the usual noise is known, scatter on the other side alone is no excuse.
+        limits.append(max(process_noise, widening * _range(leader)))
     if len(leader) > 1:
         # The other side's range may come from the slowdown itself, so the leader's is enough alone.
         # A gap is w times the range of n processes with a probability of about w ** (1 - n).

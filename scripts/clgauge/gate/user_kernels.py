@@ -43,10 +43,11 @@ def obstacle(base: Sequence[Case], new: Sequence[Case],
         return Verdict.LAUNCH_CHANGED, f"{_sizes(base[0])} became {_sizes(new[0])}"
     edited = was_edited(base, new)
     if any(one.launch_differs(other) for one, other in itertools.combinations([*base, *new], 2)):
-        # The fingerprint covers each fill's kind, so the seed gives other draws of the same inputs.
-        if seeds_differ and not edited:
+        # A file without `problem_hash` has only the fingerprint, which covers each fill's kind, to
+        # show that another seed gave other draws of the same inputs.
+        if seeds_differ and not edited and not all(case.problem_hash for case in [*base, *new]):
             return None
-        return Verdict.LAUNCH_CHANGED, ("its scalars, lengths or inputs differ"
+        return Verdict.LAUNCH_CHANGED, ("its sizes, scalars, lengths or inputs differ"
                                         + (", as does the seed" if seeds_differ else ""))
     if edited and not all(case.launch_hash for case in [*base, *new]):
         return Verdict.KERNEL_CHANGED, (

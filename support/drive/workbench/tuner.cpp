@@ -192,10 +192,15 @@ Assignment Tuner::RelevantPart(Assignment defines) const {
 LaunchHashes Tuner::HashesOfProblem() const {
   const Job& job = bench_.job();
   const Launch given{.args = job.GivenArguments(point_).args};
-  if (problem_)
-    return HashesOfWholeLaunch({.args = problem_->launch.args}, given, job.settings.seed);
-  const uint64_t hash = HashOfLaunch(given, job.settings.seed);
-  return {hash, hash};
+  const uint64_t seed = job.settings.seed;
+  LaunchHashes hashes = problem_ ? HashesOfWholeLaunch({.args = problem_->launch.args}, given, seed)
+                                 : LaunchHashes{HashOfLaunch(given, seed), HashOfLaunch(given, 0)};
+  // The winners' sizes may differ, but not the rule that the user gave for them.
+  for (const auto& [kernel, rule] : job.global_sizes) {
+    if (kernel.empty() || kernel == kernel_.info.name)
+      hashes.problem = Digest(rule.text(), hashes.problem);
+  }
+  return hashes;
 }
 
 uint64_t Tuner::Fingerprint() const {
