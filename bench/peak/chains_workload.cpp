@@ -56,6 +56,14 @@ ChainLaunch SizeLaunch(const Device& device, const Chains& chains, const FixedLa
   return launch;
 }
 
+// A short sample must have as many work-groups as a long one, or they do not fill the device. So it
+// has fewer trips: as many as keep a work-item's start and end at about 1% of its time.
+uint64_t BriefTrips(const Chains& chains) {
+  constexpr uint64_t kMultiplyAddsInItem = 16384;
+  const uint64_t steps = DivideUp(kMultiplyAddsInItem, chains.MultiplyAddsInTrip() * kTripStep);
+  return std::min(kUsualTrips, steps * kTripStep + kTripExcess);
+}
+
 cl::Kernel ChainsKernel(Session& session, const Chains& chains) {
   return session.Kernel(ChainsProgram(session.device(), chains), "chains");
 }
@@ -92,13 +100,14 @@ Workload Launching(Session& session, const Chains& chains, const ChainLaunch& si
 
 }  // namespace
 
-Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale) {
+Workload ChainsWorkload(Session& session, const Chains& chains, const Trial& trial) {
   const Device& device = session.device();
   const cl::Kernel kernel = ChainsKernel(session, chains);
   FixedLaunch fixed = LaunchFromFlags();
   if (!fixed.local_size) fixed.local_size = session.GroupSize(kernel, device.IsCpu() ? 16 : 256);
   session.RequireGroupSize(kernel, *fixed.local_size);
-  return Launching(session, chains, SizeLaunch(device, chains, fixed, kUsualTrips, scale));
+  const uint64_t most_trips = trial.is_brief ? BriefTrips(chains) : kUsualTrips;
+  return Launching(session, chains, SizeLaunch(device, chains, fixed, most_trips, trial.scale));
 }
 
 Workload OneWaveWorkload(Session& session, const Chains& chains, uint64_t scale) {

@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include "bench/shared/chains.h"
-#include "support/measure/workload.h"
+#include "support/measure/measurement.h"
 
 namespace clgauge {
 
 // A larger scale gives more trips, and then more work-items, unless flags fix them.
-Workload ChainsWorkload(Session& session, const Chains& chains, uint64_t scale);
+Workload ChainsWorkload(Session& session, const Chains& chains, const Trial& trial);
 
 // The same with one wave on each scheduler at a time, whatever --work-items and --local-size say.
 Workload OneWaveWorkload(Session& session, const Chains& chains, uint64_t scale);

@@ -51,8 +51,7 @@ class FmaSweep : public DeviceBenchmark {
 
 BENCHMARK_DEFINE_F(FmaSweep, Float)(benchmark::State& state) {
   const Chains chains = Accumulators(device(), state.range(0));
-  Measure(state,
-          [&](const Trial& trial) { return ChainsWorkload(session(), chains, trial.scale); });
+  Measure(state, [&](const Trial& trial) { return ChainsWorkload(session(), chains, trial); });
 }
 BENCHMARK_REGISTER_F(FmaSweep, Float)
     ->Name("fma_sweep")

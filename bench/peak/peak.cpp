@@ -96,7 +96,7 @@ Workload MultiplyingAndAdding(Session& session, const PeakType& type, unsigned w
       .spelling = type.arithmetic.is_float ? trial.variant["spelling"] : type.spelling,
       .preamble = TypePragma(type.name),
       .theoretical_rate = TheoreticalRate(session.device(), type.name)};
-  return ChainsWorkload(session, chains, trial.scale);
+  return ChainsWorkload(session, chains, trial);
 }
 
 template <const PeakType& kType, unsigned kWidth>
@@ -137,7 +137,7 @@ BENCHMARK_DEFINE_F(PeakMixed, HalfIntoFloat)(benchmark::State& state) {
       .step = Step::kShear, .spelling = "mixed", .preamble = session().RequireType("half")};
   Measure(state, [&](const Trial& trial) {
     chains.count = trial.variant.Number("chains");
-    return ChainsWorkload(session(), chains, trial.scale);
+    return ChainsWorkload(session(), chains, trial);
   });
 }
 BENCHMARK_REGISTER_F(PeakMixed, HalfIntoFloat)->Name("peak/mixed")->UseManualTime();
@@ -180,7 +180,7 @@ BENCHMARK_DEFINE_F(PeakDot, Char4)(benchmark::State& state) {
   Chains chains = DotChains(session());
   Measure(state, [&](const Trial& trial) {
     chains.count = trial.variant.Number("chains");
-    return ChainsWorkload(session(), chains, trial.scale);
+    return ChainsWorkload(session(), chains, trial);
   });
 }
 BENCHMARK_REGISTER_F(PeakDot, Char4)->Name("peak/dot_char4")->UseManualTime();
