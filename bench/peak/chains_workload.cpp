@@ -56,12 +56,16 @@ ChainLaunch SizeLaunch(const Device& device, const Chains& chains, const FixedLa
   return launch;
 }
 
-// A short sample must have as many work-groups as a long one, or they do not fill the device. So it
-// has fewer trips: as many as keep a work-item's start and end at about 1% of its time.
+// A short sample needs about as many work-groups as a long one, or they do not fill the device:
+// with one for each compute unit, an H100's peak/long16 loses 12%. So it gets fewer trips instead.
 uint64_t BriefTrips(const Chains& chains) {
   constexpr uint64_t kMultiplyAddsInItem = 16384;
+  // Loading and folding its chains costs a work-item as much as 15 trips. A loop that would be left
+  // with fewer than these has so many chains that it fills the device with few groups.
+  constexpr uint64_t kFewestTrips = 256;
   const uint64_t steps = DivideUp(kMultiplyAddsInItem, chains.MultiplyAddsInTrip() * kTripStep);
-  return std::min(kUsualTrips, steps * kTripStep + kTripExcess);
+  const uint64_t trips = steps * kTripStep + kTripExcess;
+  return trips < kFewestTrips ? kUsualTrips : std::min(trips, kUsualTrips);
 }
 
 cl::Kernel ChainsKernel(Session& session, const Chains& chains) {

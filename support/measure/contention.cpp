@@ -47,6 +47,12 @@ LoadTest Contention::Test(double nanoseconds, double margin) {
   return test;
 }
 
+bool Contention::HoldsUpTheGpu() {
+  constexpr double kSeveralFramesNs = 100e6;  // Long enough to average over a desktop's bursts.
+  const ClockAudit& audit = session_.audit();
+  return audit.can_see_sharing() && audit.suspects_sharing() && !IsQuietFor(kSeveralFramesNs);
+}
+
 Skip BusySkip() {
   return {SkipKind::kBusy,
           "another process is using the GPU; stop it, or choose an idle one with --device"};

@@ -43,6 +43,9 @@ class Contention {
   LoadTest Test(double nanoseconds, double margin = 1);
   // True, with no launch, if the device is not watched.
   bool IsQuietFor(double nanoseconds) { return !is_watched() || Test(nanoseconds).is_clean; }
+  // Whether another process takes more than a small share of a GPU's time. It makes a launch only
+  // if something has hinted at one.
+  bool HoldsUpTheGpu();
 
  private:
   Session& session_;

@@ -123,10 +123,6 @@ Result MeasureBestVariant(Session& session, const Tuning& tuning, const PrepareW
   try {
     return TuneAndMeasure(session, tuning, prepare_usual, kSampleNs);
   } catch (const Skip& skip) {
-    // On a GPU that stays busy, the estimate of a run's time holds the other process's turns.
-    if (skip.kind == SkipKind::kTime && !tuning.on_cpu && session.contention().has_stayed_busy()) {
-      throw BusySkip();
-    }
     if (skip.kind != SkipKind::kBusy || !can_share_device) throw;
   }
   return MeasureWithinTimeSlices(session, tuning, prepare);

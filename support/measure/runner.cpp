@@ -115,6 +115,10 @@ std::optional<Result> Runner::Attempt(const Body& body) {
 Result Runner::SkippedIfAlive(SkipKind kind, const std::string& reason) {
   try {
     if (session_) session_->RequireResponse();
+    // On a shared GPU, the estimate of a run's time holds the other process's turns.
+    if (session_ && kind == SkipKind::kTime && session_->contention().HoldsUpTheGpu()) {
+      return Result::Skipped(SkipKind::kBusy, BusySkip().what());
+    }
   } catch (const std::exception& error) {
     session_.reset();
     const auto* refusal = dynamic_cast<const cl::Error*>(&error);

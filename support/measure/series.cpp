@@ -10,7 +10,6 @@ namespace {
 
 // Where transfers take little time, a whole run may beat the best sample by chance, but not always.
 constexpr int kEndToEndTries = 3;
-constexpr double kTestBeforeHostClockNs = 100e6;  // Long enough to average over a desktop's frames.
 
 std::vector<double> TimesOf(const std::vector<Sample>& samples, bool by_host) {
   std::vector<double> times;
@@ -137,10 +136,7 @@ double Series::EndToEndNs() const {
 Timings Series::Judge(std::optional<double> end_to_end_ns) {
   const TimerFault fault = Fault(end_to_end_ns);
   // On a shared GPU the host's clock is no way out, since it counts the other process's turns.
-  if (fault != TimerFault::kNone && session_.audit().is_shared() &&
-      !session_.contention().IsQuietFor(kTestBeforeHostClockNs)) {
-    throw BusySkip();
-  }
+  if (fault != TimerFault::kNone && session_.contention().HoldsUpTheGpu()) throw BusySkip();
   if (fault != TimerFault::kNone && cover_) {
     cover_.reset();
     covered_.clear();

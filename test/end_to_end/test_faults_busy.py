@@ -114,6 +114,12 @@ def test_the_hosts_clock_is_no_way_out_on_a_shared_gpu(bench_all, gpu):
     assert run.skipped[FIRST]["kind"] == "busy"
 
 
+def test_a_neighbours_turns_do_not_pass_for_a_slow_case(bench_all, gpu):
+    kinds = [other_cases(bench_all, gpu(**neighbour), "--budget=0.001").skipped.get(LONG, {})
+             .get("kind") for neighbour in ({}, STEADY)]
+    assert kinds == [None, "busy"]
+
+
 def test_a_rising_clock_does_not_pass_for_a_neighbour(bench_all, gpu):
     run = bench_all(THREE_CASES, "--local-size=16", "--clock-ramp=0.7", env=gpu(ramp_ns=300e6))
     assert flops(run) == pytest.approx(FLOPS, rel=0.02)
