@@ -18,6 +18,17 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-ignored-a
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(cmake/dependencies.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/optional_parts.cmake)
+endif()
+
+# For code that takes no measurable part of a run, where optimising would only slow the build.
+function(clgauge_optimise_less)
+  foreach(target IN LISTS ARGV)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  endforeach()
+endfunction()
+
 include(cmake/kernels.cmake)
 clgauge_embed_kernels(clgauge_kernels kernels)
 add_subdirectory(support)
@@ -27,7 +38,7 @@ if(PROJECT_IS_TOP_LEVEL)
   link_libraries(clgauge_kernels)
   add_subdirectory(bench)
   include(cmake/package.cmake)
-  if(CLGAUGE_TESTS)
+  if(CLGAUGE_TESTS AND clgauge_has_cldrive)
     enable_testing()
     add_subdirectory(test)
   endif()

@@ -73,7 +73,15 @@ if(CLBLAST_LIBRARY)
 endif()
 
 add_executable(bench_all bench_all.cpp)
-target_link_libraries(bench_all PRIVATE clgauge_families clgauge_drive)
+target_link_libraries(bench_all PRIVATE clgauge_families)
 
-add_executable(bench_drive bench_drive.cpp)
-target_link_libraries(bench_drive PRIVATE clgauge_cldrive)
+# bench_all with the flags for users' kernels. It has the built-in cases too, for --roofline.
+if(clgauge_has_workbench)
+  add_executable(clgauge_workbench workbench.cpp)
+  target_link_libraries(clgauge_workbench PRIVATE clgauge_families clgauge_drive)
+endif()
+
+if(clgauge_has_cldrive)
+  add_executable(bench_drive bench_drive.cpp)
+  target_link_libraries(bench_drive PRIVATE clgauge_cldrive)
+endif()

@@ -1,3 +1,3 @@
-#include "support/drive/cldrive/main.h"
+#include "support/cldrive/main.h"
 
 int main(int argc, char** argv) { clgauge::drive::BenchDriveMain(argc, argv); }

@@ -1,8 +1,18 @@
 # What `cmake --install` and `cpack` deliver.
 include(GNUInstallDirs)
 
-set_target_properties(bench_all bench_drive PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS bench_all bench_drive DESTINATION bin)
+function(clgauge_install_program target folder)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${target} DESTINATION ${folder})
+  endif()
+endfunction()
+
+clgauge_install_program(bench_all bin)
+clgauge_install_program(bench_drive bin)
+# Users do not start these. The programs above look for them at ../libexec from where they lie.
+clgauge_install_program(clgauge_workbench libexec/clgauge)
+clgauge_install_program(clgauge_planner libexec/clgauge)
 install(PROGRAMS scripts/bench_gate.py DESTINATION bin RENAME bench_gate)
 install(PROGRAMS scripts/bench_report.py DESTINATION bin RENAME bench_report)
 install(PROGRAMS scripts/gate_rates.py DESTINATION bin RENAME gate_rates)
@@ -48,8 +58,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3 (>= 3.9), python3-jinja2, python3-matplotlib")
 if(TARGET clgauge_planner)
-  # The programs look for it at ../libexec from where they lie.
-  install(TARGETS clgauge_planner DESTINATION libexec/clgauge)
   get_target_property(llvm_release clgauge_planner LLVM_RELEASE)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-${llvm_release}")
 endif()

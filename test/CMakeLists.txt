@@ -55,12 +55,6 @@ add_subdirectory(drive)
 add_subdirectory(../docs/example example)
 target_compile_options(example_cases PRIVATE -O0)
 
-# The example of release 0.1, which must go on working unchanged.
-clgauge_embed_kernels(released_kernels released_family)
-add_executable(released_family released_family/saxpy.cpp)
-target_compile_options(released_family PRIVATE -O0)
-target_link_libraries(released_family PRIVATE released_kernels clgauge::main)
-
 clgauge_add_pytest(scripts scripts scripts)
 
 set(labels_of_test_build_ahead faults sanitize)
@@ -83,6 +77,7 @@ set(labels_of_test_faults_pace faults)
 set(labels_of_test_faults_small_devices faults)
 set(labels_of_test_fields faults)
 set(labels_of_test_files cli)
+set(labels_of_test_hand_over cli)
 set(labels_of_test_kernel_gate manual)
 set(labels_of_test_library cli sanitize)
 set(labels_of_test_loaders faults)

@@ -68,11 +68,11 @@ class Builds {
   bool threaded() const { return schedule_ == Schedule::kThreaded; }
 
   std::shared_ptr<const BuildSalt>& JustBuiltSalt() const {
-    return session_.spares().Of<JustBuilt>().salt;
+    return session_.reuse_cache().Of<JustBuilt>().salt;
   }
 
   bool NeedsBuildBeforehand() const {
-    if (session_.settings().is_rehearsal) return false;
+    if (session_.settings().only_builds) return false;
     return origin_ == Origin::kBinary || (origin_ == Origin::kCachedSource && !salt_);
   }
 

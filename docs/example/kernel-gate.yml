@@ -59,7 +59,7 @@ jobs:
         run: |
           sudo apt-get -q update
           sudo apt-get -q install -y --no-install-recommends ccache pocl-opencl-icd
-          clgauge/scripts/run --list-devices
+          clgauge/scripts/build
 
       - name: Gate the kernels
         env:

@@ -5,16 +5,26 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"
 
-require_build_packages() {
+# For the built-in cases and the library. Any arguments are further packages.
+require_core_packages() {
   require_packages g++ cmake make libbenchmark-dev opencl-clhpp-headers ocl-icd-opencl-dev \
-    libcli11-dev libfmt-dev nlohmann-json3-dev libicu-dev libmuparser-dev libtomlplusplus-dev \
-    libprotobuf-dev protobuf-compiler "$@"
+    libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
   prefer_packages libclblast-dev
+}
+
+# For users' kernels too.
+require_workbench_packages() {
+  require_core_packages libicu-dev libmuparser-dev libtomlplusplus-dev "$@"
   require_llvm || echo "Going on without them: --srcs will need whole launches." >&2
 }
 
+# For bench_drive too.
+require_all_packages() {
+  require_workbench_packages libprotobuf-dev protobuf-compiler "$@"
+}
+
 require_test_packages() {
-  require_build_packages pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev \
+  require_all_packages pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev \
     libbenchmark-tools locales python3 python3-pytest python3-scipy python3-matplotlib python3-jinja2 \
     python3-yaml
   require_llvm
@@ -55,16 +65,39 @@ provide_device() {
   fi
 }
 
-# Builds the two programs in build/, with PoCL as the device where there is no other.
+# build_programs PROGRAM...
+# Builds them in build/, with PoCL as the device where there is no other.
 build_programs() {
-  require_build_packages
-  if [[ -x $root/build/bench_all ]]; then
-    # LLVM may have come since.
-    if [[ ! -x $root/build/clgauge_planner ]] && has_llvm; then configure "$root/build"; fi
-    quietly build "$root/build" bench_all bench_drive
+  local program is_new=
+  for program in "$@"; do
+    [[ -x $root/build/$program ]] || is_new=1
+  done
+  if [[ -n $is_new ]]; then
+    configure "$root/build" # Finds whatever has just been installed for it.
+    build "$root/build" "$@"
   else
-    configure "$root/build"
-    build "$root/build" bench_all bench_drive
+    # LLVM may have been installed since the workbench was built.
+    if [[ $* == *workbench* && ! -x $root/build/clgauge_planner ]] && has_llvm; then
+      configure "$root/build"
+    fi
+    quietly build "$root/build" "$@"
   fi
   provide_device
+}
+
+# build_bench_all [FLAG...]
+# Installs and builds what bench_all needs for those flags. A workbench that was built before is
+# kept up to date, since bench_all hands --help and mistyped flags to it.
+build_bench_all() {
+  local word needs_workbench=
+  for word in "$@"; do
+    [[ ! $word =~ ^--(srcs|config)(=|$) ]] || needs_workbench=1
+  done
+  if [[ -n $needs_workbench || -x $root/build/clgauge_workbench ]]; then
+    require_workbench_packages
+    build_programs bench_all clgauge_workbench
+  else
+    require_core_packages
+    build_programs bench_all
+  fi
 }

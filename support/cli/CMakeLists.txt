@@ -3,6 +3,7 @@ add_library(clgauge_cli STATIC
   case_choice.cpp
   case_process.cpp
   family_flags.cpp
+  flag_group.cpp
   help.cpp
   library.cpp
   main.cpp

@@ -31,7 +31,7 @@ constexpr size_t kCasesForBuilder = 8;
 constexpr size_t kMostBuilders = 10;
 constexpr size_t kFewestProcessors =
     4;  // On two, preparing every case twice cost more than it saved.
-// A case that needs more is not rehearsed, but a smaller one usually has the same programs.
+// A case that needs more is not built ahead, but a smaller one usually has the same programs.
 constexpr uint64_t kBuilderBufferBytes = 512 * kMiB;
 constexpr uint64_t kBuilderBytes = kBuilderBufferBytes + kGiB;  // With a context and a compiler.
 // The fixture's own program shows an empty cache at once. In a full one, a case may still be cold
@@ -104,9 +104,9 @@ class SilentReporter : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
-void Rehearse(Options options) {
+void BuildCases(Options options) {
   Settings& settings = options.settings;
-  settings.is_rehearsal = true;
+  settings.only_builds = true;
   settings.clock_ramp_seconds = 0;  // The other builders would wait for the device meanwhile.
   settings.max_memory = std::min(kBuilderBufferBytes, settings.max_memory.value_or(UINT64_MAX));
   RegisterLateCases(settings);
@@ -125,8 +125,8 @@ void Rehearse(Options options) {
 BuildAhead::BuildAhead(const Options& options, const std::vector<ChosenCase>& cases)
     : options_(options) {
   // Other programs' benchmarks may not expect to be run twice, and users' files may be pipes.
-  if (options.unfiltered != Unfiltered::kOverview) return;
-  if (std::ranges::any_of(FamilyFlags::All(), &FamilyFlags::NeedsDevice)) return;
+  if (options.program.unfiltered != Unfiltered::kOverview) return;
+  if (options.program.case_source->HasCases()) return;
   for (const ChosenCase& entry : cases) {
     if (entry.fixture != nullptr) to_come_.push_back(entry.run_name);
   }
@@ -161,11 +161,11 @@ void BuildAhead::BeforeCase(Session& session, const std::string& run_name) {
       watch.Seconds());
 }
 
-void ServeAsBuilder(const std::vector<std::string>& arguments, Unfiltered unfiltered) {
+void ServeAsBuilder(const std::vector<std::string>& arguments, Program program) {
   // Whatever goes wrong here, the measuring process will meet it and report it.
   const MutedStandardError muted;
   try {
-    Rehearse(ParseOptions(arguments, unfiltered));
+    BuildCases(ParseOptions(arguments, program));
   } catch (const std::exception&) {
     ExitNow(1);
   }

@@ -1,7 +1,7 @@
 // Fills the driver's cache with the programs of the cases to come, from several processes at once.
 // Drivers compile under one lock, so threads would not help.
 //
-// A builder rehearses a case: it runs the body and prepares the variants, but takes no sample. The
+// A builder process runs a case's body and prepares its variants, but takes no sample. The
 // measuring process waits for the builders, and then finds those programs in the cache.
 #pragma once
 
@@ -34,6 +34,6 @@ class BuildAhead {
 };
 
 // `arguments` are the program's, without that flag.
-[[noreturn]] void ServeAsBuilder(const std::vector<std::string>& arguments, Unfiltered unfiltered);
+[[noreturn]] void ServeAsBuilder(const std::vector<std::string>& arguments, Program program);
 
 }  // namespace clgauge

@@ -196,14 +196,9 @@ void WarnOfMistypedAlternatives(const std::string& filter) {
   throw UsageError(message);
 }
 
-void AddRequiredCases(std::vector<ChosenCase>& cases) {
-  std::vector<std::string> names;
-  for (const FamilyFlags* family : FamilyFlags::All()) {
-    const std::string filter = family->RequiredCases();
-    if (filter.empty()) continue;
-    for (std::string& name : ListBenchmarks(filter)) names.push_back(std::move(name));
-  }
-  if (names.empty()) return;
+void AddRequiredCases(const std::string& filter, std::vector<ChosenCase>& cases) {
+  if (filter.empty()) return;
+  std::vector<std::string> names = ListBenchmarks(filter);
   for (const ChosenCase& entry : cases) names.push_back(entry.run_name);
   cases = CasesMatching(FilterFor(names));  // For the library's order.
 }
@@ -219,12 +214,12 @@ std::string ImpliedFilter() {
 }  // namespace
 
 bool IsOverview(const Options& options) {
-  return options.unfiltered == Unfiltered::kOverview && options.filter.empty() &&
+  return options.program.unfiltered == Unfiltered::kOverview && options.filter.empty() &&
          ImpliedFilter().empty();
 }
 
 bool SurveysDevice(const Options& options) {
-  return IsOverview(options) || (options.unfiltered == Unfiltered::kOverview &&
+  return IsOverview(options) || (options.program.unfiltered == Unfiltered::kOverview &&
                                  options.filter == "all" && ImpliedFilter().empty());
 }
 
@@ -239,7 +234,7 @@ std::vector<ChosenCase> ChooseCases(const Options& options, const Device* device
   });
   if (cases.empty()) RefuseEmptyChoice(options.filter);
   WarnOfMistypedAlternatives(options.filter);
-  AddRequiredCases(cases);
+  AddRequiredCases(options.program.case_source->RequiredCases(), cases);
   if (!settings.sizes.empty()) CheckSizes(cases, settings);
   for (const auto& [axis, value] : settings.variant) CheckPin(cases, axis, value);
   WarnOfUnreadFamilyFlags(cases, options);

@@ -75,9 +75,8 @@ class CaseProcess {
       return {.reply = HardwareListing(options_)};
     }
     RegisterLateCases(options_.settings);
-    for (FamilyFlags* family : FamilyFlags::All()) {
-      if (family->NeedsDevice()) family->AddCases(options_.settings, Open(Devices().devices[0]));
-    }
+    CaseSource& source = *options_.program.case_source;
+    if (source.HasCases()) source.AddCases(options_.settings, Open(Devices().devices[0]));
     const std::vector<ChosenCase> cases = ChooseCases(options_, DeviceOfOverview());
     if (options_.list_cases) {
       message::Done listing;
@@ -98,12 +97,11 @@ class CaseProcess {
     DeviceChoice choice = ChooseDevices(FindAndAdvise(), options_.devices);
     if (!choice.several) choice.devices = {Open(choice.devices.front())};
     Tell(message::Heartbeat{.timed = false});
-    for (const FamilyFlags* family : FamilyFlags::All()) {
-      for (const Device& device : choice.devices) {
-        family->CheckDevice(device);
-        if (!choice.several) continue;
-        family->ProtectInputs("--benchmark_out", ResultFileFor(options_.output.file, device));
-      }
+    for (const Device& device : choice.devices) {
+      for (const FamilyFlags* family : FamilyFlags::All()) family->CheckDevice(device);
+      if (!choice.several) continue;
+      options_.program.case_source->ProtectInputs("--benchmark_out",
+                                                  ResultFileFor(options_.output.file, device));
     }
     return devices_.emplace(std::move(choice));
   }
@@ -144,7 +142,7 @@ class CaseProcess {
     options_.repetitions.interleave &= assignment_.may_interleave;
     RunBenchmarks(assignment_.is_first ? agenda.cases : assignment_.remaining, options_.repetitions,
                   relay);
-    runner.DropSpares();
+    runner.EmptyReuseCache();
   }
 
   Channel channel_;
@@ -157,7 +155,7 @@ class CaseProcess {
 
 }  // namespace
 
-void ServeSupervisor(const std::vector<std::string>& arguments, Unfiltered unfiltered) {
+void ServeSupervisor(const std::vector<std::string>& arguments, Program program) {
   const Channel channel = Channel::ToParent();
   std::optional<CaseProcess> process;  // Never destroyed: a driver may hang or crash at that.
   message::Done done;
@@ -165,7 +163,7 @@ void ServeSupervisor(const std::vector<std::string>& arguments, Unfiltered unfil
     const auto assignment =
         std::get<message::Assignment>(message::Decode(channel.Receive().value()));
     log_is_muted = true;
-    Options options = ParseOptions(arguments, unfiltered);
+    Options options = ParseOptions(arguments, program);
     log_is_muted = !assignment.is_first;
     done = process.emplace(channel, assignment, std::move(options)).Serve();
   } catch (const std::exception& error) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/cli/main.h"
+#include "support/cli/options.h"
 
 namespace clgauge {
 
@@ -12,6 +12,6 @@ namespace clgauge {
 inline constexpr const char* kCaseProcessFlag = "--case-process";
 
 // `arguments` are the program's, without that flag.
-[[noreturn]] void ServeSupervisor(const std::vector<std::string>& arguments, Unfiltered unfiltered);
+[[noreturn]] void ServeSupervisor(const std::vector<std::string>& arguments, Program program);
 
 }  // namespace clgauge

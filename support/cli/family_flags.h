@@ -26,35 +26,20 @@ class FamilyFlags {
   const std::string& title() const { return title_; }
   const std::string& readers() const { return readers_; }
 
-  struct Example {
-    std::string flags;
-    std::string purpose;
-  };
-  // For the opening of --help.
-  virtual std::vector<Example> Examples() const { return {}; }
-  // A line to follow any complaint about `flag`, if that is easily taken for another; or "".
+  // A line to follow any complaint about `flag`, or about a word that is no flag, if it is easily
+  // taken for another; or "".
   virtual std::string AdviceOn(const std::string& /*flag*/) const { return ""; }
 
   // The rest are called in this order, and may throw UsageError.
 
-  // Does not return in a process that the family started as its helper.
-  virtual void ServeIfHelper(int /*argc*/, char** /*argv*/) {}
   virtual void Add(FlagGroup& flags) = 0;
   // Once all flags are read. If it returns any text, the program prints that and stops.
   virtual std::string Finish(const CLI::App& /*parsed*/, const Settings& /*settings*/) {
     return "";
   }
 
-  // Must throw if writing `path` would replace one of the family's inputs.
-  virtual void ProtectInputs(const std::string& /*output*/, const std::string& /*path*/) const {}
-  // Whether only a device can tell the family's cases, which AddCases then registers.
-  virtual bool NeedsDevice() const { return false; }
-  virtual void AddCases(const Settings& /*settings*/, const Device& /*device*/) {}
-
   // A filter for when none is given, or "". The last family's counts.
   virtual std::string ImpliedFilter() const { return ""; }
-  // A filter for cases that must run too, whatever else is chosen, or "".
-  virtual std::string RequiredCases() const { return ""; }
   // Narrows whatever the filter chose.
   virtual bool Admits(const std::string& /*case_name*/) const { return true; }
   // A line for when nothing is chosen, or "".
@@ -65,8 +50,6 @@ class FamilyFlags {
   // That gets a case's aggregates in place of its repetitions.
   virtual std::string DisplayFlag() const { return ""; }
   virtual std::unique_ptr<Format> MakeDisplay() const { return nullptr; }
-  // For people, after the last row. It is made in another process than the one that ran the cases.
-  virtual std::string Summary(const std::vector<Row>& /*rows*/) const { return ""; }
 
  private:
   std::string title_;

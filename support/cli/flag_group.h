@@ -2,13 +2,17 @@
 // limits.
 #pragma once
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
 #include <functional>
 #include <string>
 #include <utility>
 
 #include "support/cli/values.h"
+
+// CLI11's header takes seconds to compile, so only code that calls CLI11 itself includes it.
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+class Option;
+}  // namespace CLI
 
 namespace clgauge {
 
@@ -21,22 +25,7 @@ class FlagGroup {
 
   // `take` is called for each use of the flag, in order.
   CLI::Option* Value(const std::string& flag, const std::string& placeholder,
-                     const std::string& help, const std::function<void(const FlagValue&)>& take) {
-    CLI::Option* option = app_.add_option(
-        flag,
-        [flag, take](const CLI::results_t& texts) {
-          for (const std::string& text : texts) take({flag, text});
-          return true;
-        },
-        help);
-    // Google Benchmark also reads each of its flags from a variable of that name in capitals.
-    if (flag.starts_with("--benchmark_")) {
-      std::string variable = flag.substr(2);
-      std::transform(variable.begin(), variable.end(), variable.begin(), ::toupper);
-      option->envname(variable);
-    }
-    return option->take_all()->option_text(placeholder)->group(title_);
-  }
+                     const std::string& help, const std::function<void(const FlagValue&)>& take);
 
   // `target` is a uint64_t, or an optional one.
   template <typename Target>
@@ -47,10 +36,7 @@ class FlagGroup {
   }
 
   // Stands alone, or takes true or false.
-  CLI::Option* Switch(const std::string& flag, const std::string& help, bool& target) {
-    return Value(flag, " ", help, [&target](const FlagValue& value) { target = value.Truth(); })
-        ->expected(0, 1);
-  }
+  CLI::Option* Switch(const std::string& flag, const std::string& help, bool& target);
 
  private:
   CLI::App& app_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <set>
 
@@ -15,9 +16,9 @@
 namespace clgauge {
 namespace {
 
-std::vector<FamilyFlags::Example> CommonExamples(const Options& options,
-                                                 const std::vector<std::string>& families) {
-  const bool has_overview = options.unfiltered == Unfiltered::kOverview;
+std::vector<CaseSource::Example> CommonExamples(const Options& options,
+                                                const std::vector<std::string>& families) {
+  const bool has_overview = options.program.unfiltered == Unfiltered::kOverview;
   const std::string family = families.empty() ? "REGEX" : families.front();
   return {{"", has_overview ? "An overview, and a summary" : "Every case"},
           {"--benchmark_filter=" + family, "The cases whose names hold that"},
@@ -40,15 +41,20 @@ std::vector<std::string> StretchesOfNames(size_t count) {
   return stretches;
 }
 
+std::string AdviceOn(const std::string& word) {
+  for (const FamilyFlags* family : FamilyFlags::All()) {
+    if (std::string advice = family->AdviceOn(word); !advice.empty()) return advice;
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string HelpOpening(const Options& options) {
   RegisterLateCases(options.settings);
   const std::vector<std::string> families = FamilyNames();
-  std::vector<FamilyFlags::Example> examples = CommonExamples(options, families);
-  for (const FamilyFlags* family : FamilyFlags::All()) {
-    for (FamilyFlags::Example& example : family->Examples()) examples.push_back(std::move(example));
-  }
+  std::vector<CaseSource::Example> examples = CommonExamples(options, families);
+  for (const auto& example : options.program.case_source->Examples()) examples.push_back(example);
   std::string text = "OpenCL benchmarks in which every figure is checked.\n\nExamples:\n";
   for (const auto& [flags, purpose] : examples) {
     text += fmt::format("  {:<58} # {}\n", ProgramName(options.arguments) + " " + flags, purpose);
@@ -68,11 +74,9 @@ std::string NearestFlag(const CLI::App& app, const std::string& name) {
 
 std::string ComplaintAboutExtras(const CLI::App& app) {
   const std::string word = app.remaining().front();
-  if (word.ends_with(".cl") && !word.starts_with('-') &&
-      app.get_option_no_throw("--srcs") != nullptr) {
-    return fmt::format("'{0}' is no flag; to time its kernels, write --srcs={0}", word);
-  }
   if (!word.starts_with('-')) {
+    const std::string advice = AdviceOn(word);
+    if (!advice.empty()) return fmt::format("'{}' is no flag; {}", word, advice);
     return fmt::format("'{}' is no flag; to choose cases, write --benchmark_filter={} (see --help)",
                        word, word.empty() ? "REGEX" : word);
   }
@@ -85,12 +89,8 @@ std::string ComplaintAboutExtras(const CLI::App& app) {
 }
 
 std::string WithAdviceOnFlag(const std::string& message) {
-  const std::string flag = message.substr(0, message.find_first_of(" :"));
-  for (const FamilyFlags* family : FamilyFlags::All()) {
-    const std::string advice = family->AdviceOn(flag);
-    if (!advice.empty()) return fmt::format("{}\n{}", message, advice);
-  }
-  return message;
+  const std::string advice = AdviceOn(message.substr(0, message.find_first_of(" :")));
+  return advice.empty() ? message : fmt::format("{}\n{}", message, advice);
 }
 
 std::string NearestFilter(const std::string& filter) {

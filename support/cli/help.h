@@ -1,7 +1,6 @@
 // What tells a user how to call the program: the opening of --help, and advice on a wrong word.
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <string>
 
 #include "support/cli/options.h"

@@ -27,28 +27,41 @@ int ReplyOrSupervise(const Options& options) {
     out.Finish(options.reply);
     return 0;
   }
-  for (const FamilyFlags* family : FamilyFlags::All()) {
-    family->ProtectInputs("standard output", kStandardOutputPath);
-    family->ProtectInputs("--benchmark_out", options.output.file);
-  }
+  options.program.case_source->ProtectInputs("standard output", kStandardOutputPath);
+  options.program.case_source->ProtectInputs("--benchmark_out", options.output.file);
   return Supervise(options, std::move(out));
+}
+
+Options ParseOrHandOver(const std::vector<std::string>& arguments, Program program,
+                        const Additions& additions) {
+  if (additions.hand_over == nullptr) return ParseOptions(arguments, program);
+  try {
+    Options options = ParseOptions(arguments, program);
+    if (options.asks_for_help) additions.hand_over(arguments);
+    return options;
+  } catch (const UsageError&) {
+    additions.hand_over(arguments);
+    throw;
+  }
 }
 
 }  // namespace
 
-void Main(int argc, char** argv, Unfiltered unfiltered) {
+void Main(int argc, char** argv, Unfiltered unfiltered, Additions additions) {
   StartProgram(argc, argv);
-  for (FamilyFlags* family : FamilyFlags::All()) family->ServeIfHelper(argc, argv);
   PinPoclThreads();
+  CaseSource no_cases;
+  const Program program{unfiltered,
+                        additions.case_source != nullptr ? additions.case_source : &no_cases};
   std::vector<std::string> arguments(argv, argv + argc);
   for (const auto& [flag, serve] :
        {std::pair(kCaseProcessFlag, &ServeSupervisor), std::pair(kBuilderFlag, &ServeAsBuilder)}) {
     if (argc < 2 || arguments[1] != flag) continue;
     arguments.erase(arguments.begin() + 1);
-    serve(arguments, unfiltered);
+    serve(arguments, program);
   }
   try {
-    ExitNow(ReplyOrSupervise(ParseOptions(arguments, unfiltered)));
+    ExitNow(ReplyOrSupervise(ParseOrHandOver(arguments, program, additions)));
   } catch (const std::exception& error) {
     Log("{}: {}\n", ProgramName(arguments), Describe(error));
     ExitNow(ExitStatusFor(error));

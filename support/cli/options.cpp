@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <filesystem>
 
@@ -28,10 +29,11 @@ void AddSizes(Settings& settings, const std::vector<uint64_t>& sizes) {
 
 void AddCaseFlags(CLI::App& app, Options& options) {
   FlagGroup flags(app, "Cases");
-  flags.Value("--benchmark_filter", "REGEX",
-              fmt::format("Cases to run: 'all', REGEX or -REGEX [{}]",
-                          options.unfiltered == Unfiltered::kOverview ? "an overview" : "all"),
-              [&](const FlagValue& value) { options.filter = value.text; });
+  flags.Value(
+      "--benchmark_filter", "REGEX",
+      fmt::format("Cases to run: 'all', REGEX or -REGEX [{}]",
+                  options.program.unfiltered == Unfiltered::kOverview ? "an overview" : "all"),
+      [&](const FlagValue& value) { options.filter = value.text; });
   flags.Switch("--benchmark_list_tests", "List the chosen cases", options.list_cases);
   flags.Value(
       "--size", "N,...", "Replace a family's sizes: 3000, 192K or 1M,4M",
@@ -82,11 +84,7 @@ void AddSamplingFlags(CLI::App& app, Settings& settings, RepetitionFlags& repeti
                 settings.budget_seconds = value.Seconds(0.001, kMostSeconds);
               });
   flags.Value(
-      "--timeout", "SECONDS",
-      app.get_option_no_throw("--srcs") == nullptr
-          ? "For the driver to make any progress [120]"
-          : "1. For the driver to make any progress [120]\n"
-            "2. With --srcs, also for one launch of your kernel [10]",
+      "--timeout", "SECONDS", "For the driver to make any progress [120]",
       [&](const FlagValue& value) { settings.timeout_seconds = value.Seconds(0.1, kMostSeconds); });
   flags.Value(
       "--max-memory", "SIZE", "For a case's buffers [within half the available RAM]",
@@ -227,8 +225,8 @@ std::string ProgramName(const std::vector<std::string>& arguments) {
   return std::filesystem::path(arguments.front()).filename();
 }
 
-Options ParseOptions(const std::vector<std::string>& arguments, Unfiltered unfiltered) {
-  Options options{.arguments = arguments, .unfiltered = unfiltered};
+Options ParseOptions(const std::vector<std::string>& arguments, Program program) {
+  Options options{.arguments = arguments, .program = program};
   CLI::App app("", ProgramName(arguments));
   app.get_formatter()->column_width(42);
   app.set_version_flag("--version", "clgauge " CLGAUGE_VERSION);
@@ -245,6 +243,7 @@ Options ParseOptions(const std::vector<std::string>& arguments, Unfiltered unfil
   } catch (const CLI::CallForHelp&) {
     app.description(HelpOpening(options));
     options.reply = app.help();
+    options.asks_for_help = true;
   } catch (const CLI::CallForVersion& version) {
     options.reply = std::string(version.what()) + "\n";
   } catch (const CLI::ParseError& error) {

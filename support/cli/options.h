@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "support/cli/case_source.h"
 #include "support/cli/family_flags.h"
 #include "support/cli/main.h"
 #include "support/measure/settings.h"
@@ -35,16 +36,23 @@ struct OutputFlags {
   std::map<std::string, std::string> context;
 };
 
+// What a program's main has fixed.
+struct Program {
+  Unfiltered unfiltered;
+  CaseSource* case_source;  // Never null.
+};
+
 struct Options {
   std::vector<std::string> arguments;  // As given, the program first.
-  std::string reply;                   // For --help and --version: print this and stop.
+  Program program;
+  std::string reply;  // For --help and --version: print this and stop.
+  bool asks_for_help = false;
   bool list_platforms = false;
   bool list_devices = false;
   bool device_info = false;
   bool list_cases = false;
 
   std::string filter;
-  Unfiltered unfiltered = Unfiltered::kEveryCase;
   DeviceFlags devices;
   OutputFlags output;
   Settings settings;
@@ -53,7 +61,7 @@ struct Options {
 };
 
 // Also reads the families' flags. Throws UsageError.
-Options ParseOptions(const std::vector<std::string>& arguments, Unfiltered unfiltered);
+Options ParseOptions(const std::vector<std::string>& arguments, Program program);
 
 // As it was called, without its folder.
 std::string ProgramName(const std::vector<std::string>& arguments);

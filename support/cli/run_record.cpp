@@ -161,8 +161,7 @@ bool RunRecord::CanWrite() const {
 }
 
 std::string RunRecord::Summaries(bool finished) const {
-  std::string text;
-  for (const FamilyFlags* family : FamilyFlags::All()) text += family->Summary(rows_);
+  std::string text = options_.program.case_source->Summary(rows_);
   if (!finished || !SurveysDevice(options_)) return text;
   return text + "\n" +
          DeviceSummary(agenda_.device, rows_, since_program_start.Seconds(),

@@ -1,13 +1,12 @@
 add_library(clgauge_measure STATIC
-  catalogue.cpp
   clock_audit.cpp
   clock_ramp.cpp
   clocks.cpp
   conditions.cpp
   contention.cpp
-  cover.cpp
   cpu_load.cpp
   device_benchmark.cpp
+  filler.cpp
   host_timed.cpp
   kernel_workload.cpp
   measurement.cpp

@@ -135,7 +135,7 @@ void ClockAudit::NoticeWait(const Sample& sample) {
   if (sample.wait_ns == 0) return;
   least_wait_ns_ = std::min(least_wait_ns_, sample.wait_ns);
   has_hint_of_sharing_ |=
-      sample.wait_ns - sample.cover_ns > kUsualWaits * least_wait_ns_ + kLongWaitNs;
+      sample.wait_ns - sample.filler_ns > kUsualWaits * least_wait_ns_ + kLongWaitNs;
 }
 
 ClockAudit::PaceTest ClockAudit::TestPace(double nanoseconds) {
@@ -237,7 +237,7 @@ TimerFault ClockAudit::FaultOf(const std::vector<Sample>& samples, Clock clock) 
   for (const Sample& sample : samples) {
     const auto commands = static_cast<double>(std::max<size_t>(1, sample.commands));
     by_events.push_back(sample.event_ns.value_or(0) / commands);
-    by_host.push_back((HostBusyNs(sample) - std::max(sample.cover_ns, WaitForOthersNs(sample))) /
+    by_host.push_back((HostBusyNs(sample) - std::max(sample.filler_ns, WaitForOthersNs(sample))) /
                       commands);
   }
   // A command's true length lies between what the two clocks say.

@@ -8,10 +8,10 @@
 namespace clgauge {
 namespace {
 
-constexpr double kYardstickNs = 200e3;
-constexpr double kLongestYardstickNs = 25e6;
-constexpr double kOverheadsInYardstick = 10;
-constexpr size_t kYardstickTries = 5;  // One may be disturbed, and so may a few in a row.
+constexpr double kTestLaunchNs = 200e3;
+constexpr double kLongestTestLaunchNs = 25e6;
+constexpr double kOverheadsInTestLaunch = 10;
+constexpr size_t kTestLaunchTries = 5;  // One may be disturbed, and so may a few in a row.
 constexpr double kWarmShare = 0.9;
 // Beside a process that holds an H100 at its power cap, the clock falls by a third. It recovers in
 // about half a second while our test kernel, which draws little, takes every other time slice.
@@ -25,24 +25,24 @@ constexpr double kTrustedForSeconds = 0.01;
 ClockRamp::ClockRamp(ClockAudit& audit, double seconds, std::function<void()> on_progress)
     : audit_(audit), seconds_(seconds), on_progress_(std::move(on_progress)) {}
 
-double ClockRamp::Yardstick() {
+double ClockRamp::TimeTestLaunch() {
   const Sample sample = audit_.spinner().Time(steps_);
   audit_.NoticeWait(sample);
   return audit_.BusyNs(sample);
 }
 
-double ClockRamp::TypicalYardstick() {
-  std::vector<double> times(kYardstickTries);
-  for (double& time : times) time = Yardstick();
+double ClockRamp::TypicalTestNs() {
+  std::vector<double> times(kTestLaunchTries);
+  for (double& time : times) time = TimeTestLaunch();
   return Median(times);
 }
 
-bool ClockRamp::Reaches(double yardstick_ns) {
-  for (size_t attempt = 0; attempt < kYardstickTries; ++attempt) {
-    const double time = Yardstick();
+bool ClockRamp::Reaches(double test_ns) {
+  for (size_t attempt = 0; attempt < kTestLaunchTries; ++attempt) {
+    const double time = TimeTestLaunch();
     // A ramp that is slower than was waited for ends during the first cases.
-    if (time < kRoughAgreement * warm_ns_) warm_ns_ = std::min(warm_ns_, TypicalYardstick());
-    if (kWarmShare * time > yardstick_ns) continue;
+    if (time < kRoughAgreement * warm_ns_) warm_ns_ = std::min(warm_ns_, TypicalTestNs());
+    if (kWarmShare * time > test_ns) continue;
     reachable_ns_ = std::clamp(time, warm_ns_, std::max(warm_ns_, reachable_ns_));
     return true;
   }
@@ -52,7 +52,7 @@ bool ClockRamp::Reaches(double yardstick_ns) {
 void ClockRamp::StayBusy(double seconds) {
   audit_.SpinLong();  // Shows the audit the present pace.
   const cl_uint steps = audit_.StepsLasting(std::clamp(
-      kOverheadsInYardstick * audit_.round_trip_ns(), 10 * kYardstickNs, kLongestYardstickNs));
+      kOverheadsInTestLaunch * audit_.round_trip_ns(), 10 * kTestLaunchNs, kLongestTestLaunchNs));
   // One is always waiting behind the one that runs, so the device is never idle.
   cl::Event running = audit_.spinner().Enqueue(steps);
   for (const Stopwatch watch; watch.Seconds() < seconds; on_progress_()) {
@@ -65,13 +65,13 @@ void ClockRamp::StayBusy(double seconds) {
 void ClockRamp::Learn() {
   const Stopwatch watch;
   StayBusy(0.75 * seconds_);
-  steps_ = audit_.StepsLasting(
-      std::clamp(kOverheadsInYardstick * audit_.overhead_ns(), kYardstickNs, kLongestYardstickNs));
-  warm_ns_ = TypicalYardstick();
+  steps_ = audit_.StepsLasting(std::clamp(kOverheadsInTestLaunch * audit_.overhead_ns(),
+                                          kTestLaunchNs, kLongestTestLaunchNs));
+  warm_ns_ = TypicalTestNs();
   // For longer, if the clock is still rising.
   for (bool rising = true; rising && watch.Seconds() < kRampsWaitedFor * seconds_;) {
     StayBusy(0.25 * seconds_);
-    const double latest_ns = TypicalYardstick();
+    const double latest_ns = TypicalTestNs();
     rising = latest_ns < 0.97 * warm_ns_;
     warm_ns_ = std::min(warm_ns_, latest_ns);
   }
@@ -89,7 +89,7 @@ double ClockRamp::Raise() {
     since_found_warm_.reset();
     if (watch.Seconds() < kRampsWaitedFor * seconds_) continue;
     // A hot device stays slow. Waiting again before every sample would not help it.
-    reachable_ns_ = TypicalYardstick();
+    reachable_ns_ = TypicalTestNs();
     break;
   }
   share_ = warm_ns_ >= kWarmShare * reachable_ns_ ? 1 : warm_ns_ / reachable_ns_;
@@ -100,7 +100,7 @@ double ClockRamp::RecoverFromNeighbour() {
   if (seconds_ == 0 || !audit_.is_shared()) return 1;
   Raise();
   for (const Stopwatch watch;; StayBusy(kSharedRecoverySeconds)) {
-    const double share = warm_ns_ / TypicalYardstick();
+    const double share = warm_ns_ / TypicalTestNs();
     if (share >= kFullShare || watch.Seconds() >= seconds_) return share;
   }
 }

@@ -1,5 +1,5 @@
 // Many devices lower their clock when idle, and raise it only after a while under load. A short
-// launch of known work, the yardstick, tells whether the clock is up.
+// launch of known work, the test launch, tells whether the clock is up.
 #pragma once
 
 #include <functional>
@@ -22,9 +22,9 @@ class ClockRamp {
   double RecoverFromNeighbour();
 
  private:
-  double Yardstick();
-  double TypicalYardstick();
-  bool Reaches(double yardstick_ns);
+  double TimeTestLaunch();
+  double TypicalTestNs();
+  bool Reaches(double test_ns);
   void StayBusy(double seconds);
   void Learn();
 
@@ -32,7 +32,7 @@ class ClockRamp {
   double seconds_;
   std::function<void()> on_progress_;
   cl_uint steps_ = 0;
-  double warm_ns_ = 0;       // The yardstick's time at the full clock.
+  double warm_ns_ = 0;       // The test launch's time at the full clock.
   double reachable_ns_ = 0;  // Longer, once waiting for that has failed.
   double share_ = 1;
   std::optional<Stopwatch> since_found_warm_;

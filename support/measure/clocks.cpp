@@ -88,7 +88,7 @@ TimerFault FaultInSamples(const std::vector<Sample>& samples, Clock clock, doubl
   for (const Sample& sample : samples) {
     if (const TimerFault fault = ImpossibleTime(sample); fault != TimerFault::kNone) return fault;
     const double launch_costs =
-        2 * (round_trip_ns * static_cast<double>(sample.commands) + sample.cover_ns);
+        2 * (round_trip_ns * static_cast<double>(sample.commands) + sample.filler_ns);
     const double wait_ns = is_shared ? sample.wait_ns : 0;
     least_host = std::min(least_host, sample.host_ns - launch_costs - wait_ns - 50e3);
     least_event = std::min(least_event, sample.event_ns.value_or(0));

@@ -71,7 +71,8 @@ Result TuneAndMeasure(Session& session, const Tuning& tuning, const PrepareWorkl
   return NamingVariant(best, [&] { return MeasureVariant(session, prepare, best, sample_ns); });
 }
 
-// Spares a case its calibration, which is slow on a shared GPU, if it would only be skipped after.
+// ReuseCache a case its calibration, which is slow on a shared GPU, if it would only be skipped
+// after.
 void SkipIfStillBusy(Session& session, const Workload& workload) {
   if (workload.timings || !IsSkippedWhenBusy(session.device(), workload)) return;
   Contention& contention = session.contention();
@@ -106,13 +107,13 @@ Result PrepareVariants(Session& session, const Tuning& tuning, const PrepareWork
     return 1.0;
   });
   if (!any) prepare({first});
-  return Result::Skipped(SkipKind::kTime, "only rehearsed");
+  return Result::Skipped(SkipKind::kTime, "only built");
 }
 
 }  // namespace
 
 Result MeasureBestVariant(Session& session, const Tuning& tuning, const PrepareWorkload& prepare) {
-  if (session.settings().is_rehearsal) return PrepareVariants(session, tuning, prepare);
+  if (session.settings().only_builds) return PrepareVariants(session, tuning, prepare);
   bool can_share_device = false;
   const auto prepare_usual = [&](const Trial& trial) {
     Workload workload = prepare(trial);

@@ -63,8 +63,8 @@ std::optional<Result> Runner::Run(const Body& body) {
   return result;
 }
 
-void Runner::DropSpares() {
-  if (session_) session_->spares() = {};
+void Runner::EmptyReuseCache() {
+  if (session_) session_->reuse_cache() = {};
 }
 
 void Runner::BeginCase() {
@@ -80,7 +80,7 @@ void Runner::BeginCase() {
 }
 
 void Runner::RenewSessionOnce() {
-  if (std::exchange(has_renewed_, true) || session_is_new_ || settings_.is_rehearsal) return;
+  if (std::exchange(has_renewed_, true) || session_is_new_ || settings_.only_builds) return;
   auto choices = std::move(session_->choices());  // Interleaved repetitions still need them.
   session_.reset();
   BeginCase();

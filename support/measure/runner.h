@@ -58,7 +58,7 @@ class Runner {
   // Turns whatever the body throws into a skip or a failure.
   std::optional<Result> Run(const Body& body);
   // After the last case, since a runner may never be destroyed.
-  void DropSpares();
+  void EmptyReuseCache();
 
  private:
   void BeginCase();

@@ -129,7 +129,7 @@ void Screening::EndRound(const std::vector<double>& times) {
   if (is_timed_by_gpu_) {
     // Most figures need warm caches, so for them the GPU must be free for several time slices.
     const double shortest_ns = workload_.can_share_device ? 0 : kSeveralTimeSlicesNs;
-    length_ns = std::clamp(Least(times) + cover_ns_, shortest_ns, kLongestTestNs);
+    length_ns = std::clamp(Least(times) + filler_ns_, shortest_ns, kLongestTestNs);
     // Tests of one length could fall into step with a neighbour, and always miss its bursts.
     if (length_ns < kLongCleanTestsNs) margin += 0.25 * static_cast<double>(rounds_.size() % 3);
   }
@@ -147,8 +147,8 @@ Choice Screening::Choose(const std::vector<double>& times) const {
   return AllUnlessSlowed(rounds_, times);
 }
 
-bool Screening::IsDone(const std::vector<double>& times, double cover_ns) {
-  cover_ns_ = cover_ns;
+bool Screening::IsDone(const std::vector<double>& times, double filler_ns) {
+  filler_ns_ = filler_ns;
   const bool has_enough = enough_(times);
   if (found_busy_ || !contention_.is_watched()) return has_enough;
   if (!RoundIsOver(times, has_enough)) return has_enough && !IsOnAlert();

@@ -47,7 +47,7 @@ class Screening {
 
   // Call it after each sample, with the times of all so far and the length of the filler kernel
   // that ran before it, if any. It may make a test launch.
-  bool IsDone(const std::vector<double>& times, double cover_ns);
+  bool IsDone(const std::vector<double>& times, double filler_ns);
 
   // Once it is done: whether no undisturbed samples could be had.
   bool found_busy() const { return found_busy_; }
@@ -69,7 +69,7 @@ class Screening {
   Stopwatch since_start_;
   Stopwatch since_test_;
   std::optional<double> deadline_seconds_;  // Set when an idle device would have had enough.
-  double cover_ns_ = 0;
+  double filler_ns_ = 0;
   Choice choice_;
   bool found_busy_ = false;
 };

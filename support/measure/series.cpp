@@ -48,7 +48,7 @@ Series::Series(Session& session, const Workload& workload, SeriesRules rules)
 
 Sample Series::Time() {
   clock_shares_.push_back(workload_.needs_full_clock ? session_.ramp().Raise() : 1);
-  return cover_ ? cover_->Time(workload_.launch) : TimeLaunch(workload_.launch, workload_.clock);
+  return filler_ ? filler_->Time(workload_.launch) : TimeLaunch(workload_.launch, workload_.clock);
 }
 
 Sample Series::TimeWithTransfers() {
@@ -64,7 +64,7 @@ Sample Series::TimeWithTransfers() {
   return sample;
 }
 
-void Series::Take(bool may_cover) {
+void Series::Take(bool may_use_filler) {
   ClockAudit& audit = session_.audit();
   // A CPU's first load test comes before the ramp, so that one slow spell cannot cover both it and
   // the next.
@@ -84,10 +84,10 @@ void Series::Take(bool may_cover) {
     const bool by_host = audit.fault() != TimerFault::kNone;
     times.push_back(by_host ? sample.host_ns : sample.event_ns.value_or(sample.host_ns));
     timed().push_back(sample);
-    if (cover_ || !may_cover || !Cover::IsNeededFor(audit, sample)) {
-      done = screening->IsDone(times, cover_ ? cover_->length_ns() : 0);
+    if (filler_ || !may_use_filler || !Filler::IsNeededFor(audit, sample)) {
+      done = screening->IsDone(times, filler_ ? filler_->length_ns() : 0);
     } else if (enough(times) || idle_.size() >= rules_.idle_samples) {
-      cover_.emplace(audit, TypicalSubmitNs(idle_));
+      filler_.emplace(audit, TypicalSubmitNs(idle_));
       times.clear();
       screening.emplace(session_, workload_, enough);
       watch = {};
@@ -97,7 +97,7 @@ void Series::Take(bool may_cover) {
   const auto time = [this] {
     // The second sample, because what is read back is held against the first one's checksum.
     const bool with_transfers =
-        rules_.wants_end_to_end && workload_.end_to_end_around && !cover_ && idle_.size() == 1;
+        rules_.wants_end_to_end && workload_.end_to_end_around && !filler_ && idle_.size() == 1;
     return with_transfers ? TimeWithTransfers() : Time();
   };
   while (!done) TakeSample(session_, workload_, time, depth);
@@ -112,7 +112,7 @@ TimerFault Series::Fault(std::optional<double> end_to_end_ns) {
   if (workload_.clock == Clock::kHost) return TimerFault::kNone;
   ClockAudit& audit = session_.audit();
   TimerFault fault = audit.FaultOf(timed(), workload_.clock);
-  if (fault == TimerFault::kNone && !covered_.empty()) {
+  if (fault == TimerFault::kNone && !after_filler_.empty()) {
     fault = FaultInSamples(idle_, workload_.clock, audit.round_trip_ns(), audit.is_shared());
   }
   if (fault == TimerFault::kNone && end_to_end_ns &&
@@ -137,9 +137,9 @@ Timings Series::Judge(std::optional<double> end_to_end_ns) {
   const TimerFault fault = Fault(end_to_end_ns);
   // On a shared GPU the host's clock is no way out, since it counts the other process's turns.
   if (fault != TimerFault::kNone && session_.contention().HoldsUpTheGpu()) throw BusySkip();
-  if (fault != TimerFault::kNone && cover_) {
-    cover_.reset();
-    covered_.clear();
+  if (fault != TimerFault::kNone && filler_) {
+    filler_.reset();
+    after_filler_.clear();
     idle_.clear();
     Take(false);
   }

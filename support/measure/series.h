@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/measure/cover.h"
+#include "support/measure/filler.h"
 #include "support/measure/session.h"
 
 namespace clgauge {
@@ -21,7 +21,7 @@ struct SeriesRules {
   std::function<bool(const std::vector<double>& times, double elapsed)> enough;
   // For the last sample only: a long check between samples would let the device's clock drop.
   Check last_check = Check::kFull;
-  // How many samples give the host's time, where the others are taken behind a cover.
+  // How many samples give the host's time, where the others are taken behind a filler.
   size_t idle_samples = 1;
   // Called when each sample has ended, before it is checked. Optional.
   std::function<void()> after_sample;
@@ -37,23 +37,23 @@ class Series {
   // Runs the workload's `end_to_end`, unless a sample has given its time.
   double EndToEndNs() const;
   // Holds the event times against the host's, and against `end_to_end_ns` if it is given. If they
-  // fail and were taken behind a cover, samples again without one.
+  // fail and were taken behind a filler, samples again without one.
   Timings Judge(std::optional<double> end_to_end_ns = std::nullopt);
 
  private:
-  void Take(bool may_cover);
+  void Take(bool may_use_filler);
   Sample Time();
   Sample TimeWithTransfers();
-  std::vector<Sample>& timed() { return cover_ ? covered_ : idle_; }
-  const std::vector<Sample>& timed() const { return cover_ ? covered_ : idle_; }
+  std::vector<Sample>& timed() { return filler_ ? after_filler_ : idle_; }
+  const std::vector<Sample>& timed() const { return filler_ ? after_filler_ : idle_; }
   TimerFault Fault(std::optional<double> end_to_end_ns);
 
   Session& session_;
   const Workload& workload_;
   SeriesRules rules_;
-  std::optional<Cover> cover_;
+  std::optional<Filler> filler_;
   std::vector<Sample> idle_;
-  std::vector<Sample> covered_;
+  std::vector<Sample> after_filler_;
   std::vector<double> clock_shares_;
   std::optional<double> end_to_end_ns_;
   bool is_busy_ = false;

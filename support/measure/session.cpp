@@ -25,7 +25,7 @@ ClockAudit& Session::audit() {
   if (audit_) return *audit_;
   const bool watches_sharing = !device().IsCpu() && !settings_.ignores_busy;
   const ClockAudit::Scope scope = watches_sharing ? kPaceTimerAndSharing : kPaceAndTimer;
-  return audit_.emplace(*this, harness(), settings_.is_rehearsal ? kPace : scope);
+  return audit_.emplace(*this, harness(), settings_.only_builds ? kPace : scope);
 }
 
 Contention& Session::contention() {
@@ -48,7 +48,7 @@ void Session::BeginCase() {
   is_growing_ = false;
   random_.seed(settings_.seed);
   unadvertised_.clear();
-  spares_.BeginCase();
+  reuse_cache_.BeginCase();
 }
 
 std::vector<float> Session::RandomNonZero(size_t count, int limit) {

@@ -15,8 +15,8 @@
 
 #include "support/measure/clock_ramp.h"
 #include "support/measure/contention.h"
+#include "support/measure/reuse_cache.h"
 #include "support/measure/settings.h"
-#include "support/measure/spares.h"
 #include "support/opencl/buffer.h"
 #include "support/opencl/context.h"
 #include "support/opencl/features.h"
@@ -73,7 +73,7 @@ class Session : public Context {
   // True while Calibrate prepares work that is at most eight times what it has just timed.
   bool& is_growing() { return is_growing_; }
 
-  Spares& spares() { return spares_; }
+  ReuseCache& reuse_cache() { return reuse_cache_; }
 
   // Tuning results by key, for later cases and repetitions.
   std::map<std::string, std::string>& choices() { return choices_; }
@@ -90,7 +90,7 @@ class Session : public Context {
   std::optional<ClockRamp> ramp_;
   std::optional<Contention> contention_;
   bool is_growing_ = false;
-  Spares spares_;
+  ReuseCache reuse_cache_;
   std::mt19937_64 random_;
   std::map<std::string, std::variant<size_t, Skip>> features_;
   std::set<std::string> unadvertised_;

@@ -35,7 +35,7 @@ struct Settings {
   bool power = false;  // Before its samples, run each case long enough to read its power.
 
   std::optional<uint64_t> builders;  // Processes that build ahead. Unset: as many as pay.
-  bool is_rehearsal = false;         // In those: prepare the variants, and measure nothing.
+  bool only_builds = false;          // In those: prepare the variants, and measure nothing.
 
   // A family's usual sizes, unless --size replaces them.
   std::vector<uint64_t> Sizes(const std::vector<uint64_t>& usual) const {

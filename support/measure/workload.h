@@ -53,7 +53,7 @@ struct Sample {
   size_t commands = 1;
   Counters counters;
   double submit_ns = 0;  // The part of `host_ns` that passed before the last command was enqueued.
-  double cover_ns = 0;   // About how much of `host_ns` a Cover took.
+  double filler_ns = 0;  // About how much of `host_ns` a Filler took.
   double wait_ns = 0;    // From the first command's queueing to its start, by the event timer.
 };
 

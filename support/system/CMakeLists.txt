@@ -3,6 +3,7 @@ add_library(clgauge_system STATIC
   cpu_usage.cpp
   file.cpp
   guarded_pages.cpp
+  helper_program.cpp
   memory.cpp
   muted_errors.cpp
   nearest.cpp

@@ -36,14 +36,13 @@ std::vector<std::string> EnvironmentWithChannel(int channel) {
   return entries;
 }
 
-// As exec takes them: with a null pointer at the end.
+}  // namespace
+
 std::vector<char*> PointersTo(const std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) pointers[i] = const_cast<char*>(words[i].c_str());
   return pointers;
 }
-
-}  // namespace
 
 std::string Describe(const ProcessEnd& end) {
   if (end.signal == 0) return fmt::format("exit status {}", end.status);

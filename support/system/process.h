@@ -18,6 +18,9 @@ std::string Describe(const ProcessEnd& end);
 
 std::string OwnExecutable();
 
+// The words as exec takes them: with a null pointer at the end.
+std::vector<char*> PointersTo(const std::vector<std::string>& words);
+
 struct ProcessBounds {
   uint64_t cpu_seconds = 0;
   unsigned wall_seconds = 0;  // For one that waits, as on a pipe that it was told to read.

@@ -57,7 +57,7 @@ class Known : public DeviceBenchmark {
 };
 
 BENCHMARK_DEFINE_F(Known, Sizes)(benchmark::State& state) {
-  session().spares().Of<Leftover>();
+  session().reuse_cache().Of<Leftover>();
   Measure(state, NextWorkload(state.range(0)));
   if (Misbehaves("counter_named_clock")) state.counters["clock"] = 7;
   state.SetItemsProcessed(state.iterations() * 3);

@@ -4,10 +4,10 @@
 #include <random>
 #include <set>
 
-#include "support/drive/planner/sim/machine.h"
-#include "support/drive/worker/user_program.h"
 #include "support/opencl/driver_cache.h"
+#include "support/simulator/machine.h"
 #include "support/system/bounded_process.h"
+#include "support/workbench/worker/user_program.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {
@@ -45,7 +45,7 @@ std::set<int> DifferingLines(const KernelModel& model, const std::vector<uint64_
                              const std::vector<uint64_t>& results) {
   const MemoryFile input_file(AsText(inputs));
   const MemoryFile result_file(AsText(results));
-  const Launch launch = {
+  const LaunchSpec launch = {
       {kItems},
       {kGroup},
       {{"inputs", {}, {inputs.size()}, ParseFill("file:" + input_file.path())},

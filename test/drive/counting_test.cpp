@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "support/drive/planner/count/work_count.h"
-#include "support/drive/text_file.h"
+#include "support/job/text_file.h"
+#include "support/planner/count/work_count.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {
@@ -19,7 +19,7 @@ std::optional<WorkCount> Counted(const std::string& kernel, uint64_t n, const Si
   static const Compilation kCompiled =
       CompileForTest({{"counted.cl", ReadText(CLGAUGE_TEST_KERNELS "/counted.cl")}});
   const KernelModel model = ModelOf(kCompiled, kernel);
-  Launch launch{global, local, {{.name = "n", .values = {static_cast<Number>(n)}}}};
+  LaunchSpec launch{global, local, {{.name = "n", .values = {static_cast<Number>(n)}}}};
   for (const std::string name : {"a", "b", "c"}) {
     const auto top = static_cast<Number>(name == "b" ? n - 1 : 1);
     launch.args.push_back({name, {}, {length}, Fill{.kind = Fill::kRange, .high = top}});

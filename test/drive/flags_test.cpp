@@ -1,5 +1,5 @@
 // The parsers of flags and of signatures.
-#include "support/drive/flags.h"
+#include "support/cldrive/flags.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

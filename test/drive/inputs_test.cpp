@@ -6,10 +6,10 @@
 #include <cstring>
 #include <set>
 
-#include "support/drive/build_options.h"
-#include "support/drive/source_file.h"
-#include "support/drive/spec/argument.h"
-#include "support/drive/text_file.h"
+#include "support/job/argument.h"
+#include "support/job/build_options.h"
+#include "support/job/source_file.h"
+#include "support/job/text_file.h"
 #include "support/system/usage_error.h"
 
 namespace clgauge::drive {

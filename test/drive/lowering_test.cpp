@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 // For work-item `i`, each line of `claims` must hold. One that does not is an overrun.
 void ExpectAll(const std::string& claims, const std::string& helpers = "",
-               const Launch& launch = {{16}, {16}}) {
+               const LaunchSpec& launch = {{16}, {16}}) {
   Simulated kernel(claims + "a[i] = 1;",
                    "#define HOLDS(...) if (!(__VA_ARGS__)) a[-1] = 0\n" + helpers + "\n#line 1\n");
   kernel.model().code->sub_group_size = 8;

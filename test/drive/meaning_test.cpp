@@ -13,8 +13,8 @@
 #include <sstream>
 #include <string>
 
-#include "support/drive/planner/data/datasets.h"
-#include "support/drive/planner/search/planner.h"
+#include "support/planner/data/datasets.h"
+#include "support/planner/planner.h"
 #include "support/system/bounded_process.h"
 #include "support/system/text.h"
 #include "support/system/units.h"
@@ -47,7 +47,7 @@ Signature SignatureIn(const std::string& name, const std::string& parameters) {
   return signature;
 }
 
-Plan PlanKernel(const std::string& source, const Signature& signature, const Launch& given,
+Plan PlanKernel(const std::string& source, const Signature& signature, const LaunchSpec& given,
                 bool understates_groups = false) {
   static std::map<std::string, Compilation> compilations;
   if (!compilations.contains(source)) compilations[source] = CompileForTest({{"k.cl", source}});
@@ -76,8 +76,8 @@ std::string ArrayFile(const Sizes& shape) {
   return files.emplace_back(text).PathForOthers();
 }
 
-Launch LaunchIn(const std::string& flags) {
-  Launch launch;
+LaunchSpec LaunchIn(const std::string& flags) {
+  LaunchSpec launch;
   std::istringstream words(flags);
   for (std::string word; words >> word;) {
     if (word.starts_with("--")) {
@@ -93,7 +93,7 @@ Launch LaunchIn(const std::string& flags) {
 }
 
 // The parts of `launch` that `pattern` speaks of.
-Launch PartsOf(const Launch& launch, Launch pattern) {
+LaunchSpec PartsOf(const LaunchSpec& launch, LaunchSpec pattern) {
   if (!pattern.global.empty()) pattern.global = launch.global;
   if (!pattern.local.empty()) pattern.local = launch.local;
   for (ArgSpec& spec : pattern.args) {
@@ -122,7 +122,7 @@ TEST_P(Meaning, IsLaunched) {
          ++claim) {
       const Plan plan = PlanKernel(source, signature, LaunchIn(claim->str(1)));
       SCOPED_TRACE(signature.name + " " + FormatFlags(plan.launch) + "\n" + plan.caveat);
-      const Launch meant = LaunchIn(claim->str(2));
+      const LaunchSpec meant = LaunchIn(claim->str(2));
       EXPECT_EQ(FormatFlags(PartsOf(plan.launch, meant)), FormatFlags(meant));
       EXPECT_EQ(plan.overrun, "");
       EXPECT_EQ(DoubtOf(plan), claim->str(3));

@@ -1,7 +1,7 @@
 // The simulator and the choice of launches, without a device.
 #include <gtest/gtest.h>
 
-#include "support/drive/planner/search/planner.h"
+#include "support/planner/planner.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {
@@ -30,7 +30,7 @@ TEST(Simulator, SeesHazards) {
 
 TEST(Planner, LaunchesEveryDimensionThatIsUsed) {
   const Simulated kernel("a[(get_group_id(2) * n + get_global_id(1)) * n + i] = 1;");
-  const Launch launch = PlanAutomatically(kernel.Problem()).launch;
+  const LaunchSpec launch = PlanAutomatically(kernel.Problem()).launch;
   ASSERT_EQ(launch.global.size(), 3);
   EXPECT_GT(*std::min_element(launch.global.begin(), launch.global.end()), 1);
   EXPECT_EQ(FindOverrun(kernel.Problem(), launch, {}), "");
@@ -43,15 +43,15 @@ TEST(Planner, FollowsADimensionIntoAHelper) {
 
 TEST(Planner, KeepsWhatTheFlagsSay) {
   const Simulated kernel("if (i < n) a[3 * i] = 1;");
-  const Launch by_scalar =
+  const LaunchSpec by_scalar =
       PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("n=5000")}})).launch;
   EXPECT_EQ(FormatFlags(by_scalar),
             "--gsize=5120 --lsize=128 --arg a=len:15008,fill:2..15 --arg n=5000");
-  const Launch huge = PlanAutomatically(kernel.Problem({.global = {1 << 24}})).launch;
+  const LaunchSpec huge = PlanAutomatically(kernel.Problem({.global = {1 << 24}})).launch;
   EXPECT_EQ(huge.Spec("a").length, Sizes{3 << 24});
-  const Launch odd = PlanAutomatically(kernel.Problem({.global = {1001}})).launch;
+  const LaunchSpec odd = PlanAutomatically(kernel.Problem({.global = {1001}})).launch;
   EXPECT_EQ(odd.local, Sizes{143});
-  const Launch tight =
+  const LaunchSpec tight =
       PlanAutomatically(kernel.Problem({.args = {ParseArgSpec("a=len:1000")}})).launch;
   EXPECT_EQ(tight.Spec("a").length, Sizes{1000});
   EXPECT_EQ(FindOverrun(kernel.Problem(), tight, {}), "");
@@ -73,9 +73,9 @@ TEST(Planner, FindsAnOverrunThatTheSampleMisses) {
 
 TEST(Planner, SweepsOnlyShapesThatFit) {
   const Simulated kernel("local int t[64]; t[get_local_id(0)] = i; a[i] = t[get_local_id(0)];");
-  const Launch launch = PlanAutomatically(kernel.Problem()).launch;
+  const LaunchSpec launch = PlanAutomatically(kernel.Problem()).launch;
   std::vector<Sizes> shapes = {launch.local};
-  for (const Launch& other : PlanOtherShapes(kernel.Problem(), launch))
+  for (const LaunchSpec& other : PlanOtherShapes(kernel.Problem(), launch))
     shapes.push_back(other.local);
   EXPECT_EQ(shapes, (std::vector<Sizes>{{64}, {16}, {32}}));
 }

@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "support/drive/planner/search/planner.h"
-#include "support/drive/planner/sim/machine.h"
+#include "support/planner/planner.h"
+#include "support/simulator/machine.h"
 #include "support/system/units.h"
 
 namespace clgauge::drive {
@@ -41,7 +41,7 @@ KernelModel ModelOf(const Compilation& compilation, const std::string& kernel) {
   return model;
 }
 
-LaunchProblem ProblemOf(const KernelModel& model, Launch given) {
+LaunchProblem ProblemOf(const KernelModel& model, LaunchSpec given) {
   return {model, {256, {256, 256, 64}, kGiB, 64 * kKiB, 32 * kKiB, kGiB}, std::move(given)};
 }
 
@@ -53,8 +53,8 @@ Simulated::Simulated(const std::string& body, const std::string& helpers)
                             body + "}"}}),
           "k")) {}
 
-sim::Trace Simulated::Trace(Launch given) const {
-  const Launch launch = PlanAsCldrive(Problem(std::move(given)));
+sim::Trace Simulated::Trace(LaunchSpec given) const {
+  const LaunchSpec launch = PlanAsCldrive(Problem(std::move(given)));
   return sim::Simulate(*model_.code, launch, MakeArguments(model_.signature, launch, {}, 1),
                        sim::Scope::kEverything, 4'000'000);
 }

@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "support/drive/planner/client.h"
-#include "support/drive/planner/search/problem.h"
-#include "support/drive/planner/sim/trace.h"
+#include "support/planner/search/problem.h"
+#include "support/simulator/client.h"
+#include "support/simulator/trace.h"
 
 namespace clgauge::drive {
 
@@ -20,7 +20,7 @@ Compilation CompileForTest(const SourceFile& source, const std::string& build_op
 KernelModel ModelOf(const Compilation& compilation, const std::string& kernel);
 
 // On a small GPU.
-LaunchProblem ProblemOf(const KernelModel& model, Launch given = {});
+LaunchProblem ProblemOf(const KernelModel& model, LaunchSpec given = {});
 
 // A kernel `k(global int* a, int n)` with the given body, in which `i` is the global id.
 class Simulated {
@@ -29,9 +29,9 @@ class Simulated {
 
   KernelModel& model() { return model_; }
   const KernelModel& model() const { return model_; }
-  LaunchProblem Problem(Launch given = {}) const { return ProblemOf(model_, std::move(given)); }
+  LaunchProblem Problem(LaunchSpec given = {}) const { return ProblemOf(model_, std::move(given)); }
   // By cldrive's rules, and with zeros in `a`.
-  sim::Trace Trace(Launch given = {}) const;
+  sim::Trace Trace(LaunchSpec given = {}) const;
 
  private:
   KernelModel model_;

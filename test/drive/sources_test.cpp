@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "support/drive/planner/search/planner.h"
-#include "support/drive/worker/dialect.h"
+#include "support/planner/planner.h"
+#include "support/workbench/worker/dialect.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {

@@ -7,12 +7,12 @@
 #include <numeric>
 #include <random>
 
-#include "support/drive/build_log.h"
-#include "support/drive/spec/comparison.h"
-#include "support/drive/workbench/relevance.h"
-#include "support/drive/workbench/strategy.h"
-#include "support/drive/workbench/summary.h"
-#include "support/drive/worker/influence.h"
+#include "support/job/comparison.h"
+#include "support/workbench/build_log.h"
+#include "support/workbench/relevance.h"
+#include "support/workbench/strategy.h"
+#include "support/workbench/summary.h"
+#include "support/workbench/worker/influence.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {

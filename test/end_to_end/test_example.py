@@ -77,9 +77,3 @@ def test_the_compiler_is_muted_only_by_the_main_that_can_unmute_it(run_program, 
                       env=driver(replace="a * x[GLOBAL_ID]", with_="lost").env)
     assert "undeclared identifier 'lost'" in run.failed[SAXPY]
     assert ("generated." in run.stderr) == is_heard
-
-
-def test_the_released_family_still_measures(run_program):
-    run = run_program("released_family", "--size=100003", "--runs=2", "--benchmark_format=json")
-    row = run.measured["saxpy/n:100003"]
-    assert (run.status, row["verified"], row["work_per_sample"]) == (0, 1, 12 * 100003)

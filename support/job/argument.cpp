@@ -1,0 +1,272 @@
+#include "support/job/argument.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "support/job/npy.h"
+#include "support/system/usage_error.h"
+
+namespace clgauge::drive {
+namespace {
+
+// Whether `name` is the field's parameter, the field itself, or a struct on the way to it.
+bool NamesField(const Parameter& parameter, const Field& field, std::string_view name) {
+  if (name == parameter.name) return true;
+  if (!name.starts_with(parameter.name) || name[parameter.name.size()] != '.') return false;
+  name.remove_prefix(parameter.name.size() + 1);
+  return field.name == name || (field.name.starts_with(name) && field.name[name.size()] == '.');
+}
+
+void CheckValueFits(const ArgSpec& spec, Scalar type, Number value) {
+  if (IsReal(type)) return;
+  const Number span = std::ldexp(1.0L, static_cast<int>(8 * SizeOf(type)));
+  if (value != std::trunc(value) || value >= (IsSigned(type) ? span / 2 : span) ||
+      value < (IsSigned(type) ? -span / 2 : 0)) {
+    throw UsageError(
+        fmt::format("--arg {}: that does not fit the type {}", FormatArgSpec(spec), NameOf(type)));
+  }
+}
+
+void CheckArgSpec(const Parameter& parameter, const ArgSpec& spec) {
+  const auto refuse = [&](const std::string& why) {
+    throw UsageError(fmt::format("--arg {}: {} has the type {}, {}", FormatArgSpec(spec),
+                                 parameter.name, parameter.type_name, why));
+  };
+  if (parameter.kind == Parameter::kSampler) refuse("which takes no setting");
+  if (parameter.HasLength()) {
+    if (!spec.values.empty() || spec.name != parameter.name) refuse("so give len:N or fill:KIND");
+    if (spec.fill && !parameter.HasContents()) refuse("in local memory, which cannot be filled");
+    if (parameter.kind == Parameter::kImage &&
+        std::ssize(spec.length) > parameter.image_dimensions) {
+      refuse("which has fewer dimensions");
+    }
+    const bool from_file = spec.fill && spec.fill->kind == Fill::kFile;
+    if (from_file &&
+        InspectDataFile(spec.fill->path, parameter).bytes % parameter.element.size != 0) {
+      refuse(fmt::format("and the file is no multiple of its {} bytes", parameter.element.size));
+    }
+    return;
+  }
+  if (spec.values.empty()) refuse("so give a number");
+  std::vector<Scalar> named;
+  for (const Field& field : parameter.element.fields) {
+    if (NamesField(parameter, field, spec.name)) named.push_back(field.scalar);
+  }
+  if (named.empty()) refuse("which has no such member");
+  if (spec.values.size() != 1 && spec.values.size() != named.size()) {
+    refuse(fmt::format("so give one value, or {} for all of its parts", named.size()));
+  }
+  for (size_t i = 0; i < named.size(); ++i) {
+    CheckValueFits(spec, named[i], spec.values[i % spec.values.size()]);
+  }
+}
+
+// A number or a vector of four-byte lanes, without padding.
+bool IsWords(const ElementType& element) {
+  return !element.is_struct && element.size == 4 * element.fields.size() &&
+         std::has_single_bit(element.size) && SizeOf(element.fields[0].scalar) == 4;
+}
+
+}  // namespace
+
+uint64_t Scramble(uint64_t x) {
+  x += 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
+uint64_t Digest(std::string_view text, uint64_t before) {
+  for (const char c : text) before = Scramble(before + static_cast<uint8_t>(c));
+  return before;
+}
+
+Argument::Argument(const Parameter& parameter, const LaunchSpec& launch, const Fill& default_fill,
+                   uint64_t seed)
+    : parameter_(&parameter), seed_(seed) {
+  if (!parameter.HasLength()) {
+    SetValue(launch);
+    return;
+  }
+  const ArgSpec spec = launch.Spec(parameter.name);
+  length_ = spec.length;
+  size_ = CountOf({CountOf(length_), parameter.element.size});
+  fill_ = spec.fill.value_or(default_fill);
+  if (fill_.kind == Fill::kFile)
+    fixed_ = ReadDataFile(InspectDataFile(fill_.path, parameter), size_);
+  if (fill_.kind != Fill::kRange || !IsWords(parameter.element) ||
+      fill_.low != std::trunc(fill_.low) || fill_.high != std::trunc(fill_.high) ||
+      fill_.low < -0x1p24L || fill_.high > 0x1p24L) {
+    return;
+  }
+  range_low_ = static_cast<double>(fill_.low);
+  range_span_ = static_cast<double>(fill_.high - fill_.low);
+  for (size_t lane = 0; lane < parameter.element.fields.size(); ++lane) {
+    lane_seeds_.push_back(Scramble(seed_ + lane));
+  }
+}
+
+void Argument::SetValue(const LaunchSpec& launch) {
+  size_ = std::max<size_t>(parameter_->element.size, sizeof(uint32_t));
+  fixed_.resize(size_);
+  for (const ArgSpec& spec : launch.args) {
+    if (spec.values.empty() || !spec.name.starts_with(parameter_->name)) continue;
+    size_t next = 0;
+    for (const Field& field : parameter_->element.fields) {
+      if (!NamesField(*parameter_, field, spec.name)) continue;
+      const Number value = spec.values[next++ % spec.values.size()];
+      const uint64_t bits = ToBits(field.scalar, FromNumber(field.scalar, value));
+      std::memcpy(&fixed_[field.offset], &bits, SizeOf(field.scalar));
+    }
+  }
+  if (parameter_->kind == Parameter::kValue) size_ = parameter_->element.size;
+}
+
+uint64_t Argument::FieldBits(uint64_t element, size_t field) const {
+  const ElementType& type = parameter_->element;
+  const Scalar scalar = type.fields[field].scalar;
+  Number value = fill_.low;
+  if (fill_.kind == Fill::kStep) value *= element;
+  if (fill_.kind == Fill::kOneOf) {
+    value = fill_.values[Scramble(Scramble(seed_ + field) + element) % fill_.values.size()];
+  }
+  if (fill_.kind == Fill::kRandom) {
+    const uint64_t random =
+        Scramble(Scramble(seed_ + (type.is_struct ? field : 0)) + element) >> 33;
+    // Nearly all of these numbers would be infinite as a half, so take a finite bit pattern.
+    if (scalar == Scalar::kHalf) return random % 0x7c00;
+    return ToBits(scalar, ConvertWord(random, Scalar::kUint, scalar));
+  }
+  if (fill_.kind == Fill::kRange) {
+    const double fraction =
+        static_cast<double>(Scramble(Scramble(seed_ + field) + element) >> 40) * 0x1p-24;
+    const Number span = fill_.high - fill_.low;
+    if (IsReal(scalar)) {
+      value += fraction * span;
+    } else {
+      const Number first = std::ceil(fill_.low);
+      value = first + std::floor(fraction * (std::floor(fill_.high) - first + 1));
+    }
+  }
+  return ToBits(scalar, FromNumber(scalar, value));
+}
+
+// As FieldBits, to the bit: doubles hold these numbers exactly.
+uint32_t Argument::RangeWord(uint64_t index) const {
+  const size_t lanes = lane_seeds_.size();
+  const uint64_t random =
+      Scramble(lane_seeds_[index & (lanes - 1)] + (index >> std::countr_zero(lanes)));
+  const double fraction = static_cast<double>(static_cast<int64_t>(random >> 40)) * 0x1p-24;
+  if (IsReal(parameter_->element.fields[0].scalar)) {
+    return std::bit_cast<uint32_t>(static_cast<float>(range_low_ + fraction * range_span_));
+  }
+  return static_cast<int32_t>(range_low_) + static_cast<int32_t>(fraction * (range_span_ + 1));
+}
+
+uint32_t Argument::WordAt(uint64_t offset) const {
+  if (!lane_seeds_.empty() && offset < size_) return RangeWord(offset / 4);
+  auto& recent = recent_[offset / 4 % recent_.size()];
+  if (recent.first != offset + 1) recent = {offset + 1, ComposeWord(offset)};
+  return recent.second;
+}
+
+uint32_t Argument::ComposeWord(uint64_t offset) const {
+  const ElementType& type = parameter_->element;
+  uint32_t word = 0;
+  for (uint64_t at = offset; at < offset + 4 && at < size_;) {
+    uint64_t bits = 0;
+    uint64_t count = 1;
+    if (!fixed_.empty()) {
+      bits = fixed_[at % fixed_.size()];
+    } else {
+      const uint64_t inside = at % type.size;
+      const auto field = std::partition_point(
+          type.fields.begin(), type.fields.end(),
+          [&](const Field& f) { return f.offset + SizeOf(f.scalar) <= inside; });
+      if (field != type.fields.end() && field->offset <= inside) {
+        bits =
+            FieldBits(at / type.size, field - type.fields.begin()) >> 8 * (inside - field->offset);
+        count = field->offset + SizeOf(field->scalar) - inside;
+      }
+    }
+    word |= static_cast<uint32_t>(bits << 8 * (at - offset));
+    at += count;
+  }
+  return word;
+}
+
+Bytes Argument::Generate() const {
+  Bytes bytes(size_);
+  if (!fixed_.empty()) {
+    for (uint64_t at = 0; at < size_; at += fixed_.size()) {
+      std::memcpy(&bytes[at], fixed_.data(), std::min<uint64_t>(fixed_.size(), size_ - at));
+    }
+    return bytes;
+  }
+  const ElementType& type = parameter_->element;
+  for (uint64_t element = 0; element < size_ / type.size; ++element) {
+    for (size_t i = 0; i < type.fields.size(); ++i) {
+      const uint64_t bits = FieldBits(element, i);
+      const Field& field = type.fields[i];
+      std::memcpy(&bytes[element * type.size + field.offset], &bits, SizeOf(field.scalar));
+    }
+  }
+  return bytes;
+}
+
+std::vector<Argument> MakeArguments(const Signature& signature, const LaunchSpec& launch,
+                                    const Fill& default_fill, uint64_t seed) {
+  std::vector<Argument> arguments;
+  arguments.reserve(signature.parameters.size());
+  for (const Parameter& parameter : signature.parameters) {
+    arguments.emplace_back(parameter, launch, default_fill,
+                           Scramble(Scramble(seed) + arguments.size()));
+  }
+  return arguments;
+}
+
+void CheckArgSpecs(const Signature& signature, const LaunchSpec& launch) {
+  for (const ArgSpec& spec : launch.args) {
+    for (const Parameter& parameter : signature.parameters) {
+      if (spec.name.substr(0, spec.name.find('.')) == parameter.name &&
+          parameter.kind != Parameter::kUnsupported) {
+        CheckArgSpec(parameter, spec);
+      }
+    }
+  }
+}
+
+Sizes StatedLength(const Parameter& parameter, const ArgSpec& spec) {
+  if (!spec.length.empty() || !spec.fill || spec.fill->kind != Fill::kFile) return spec.length;
+  const DataFile file = InspectDataFile(spec.fill->path, parameter);
+  if (parameter.kind != Parameter::kImage) return {file.bytes / parameter.element.size};
+  // An image's array has its sides, the slowest first, and then its four channels.
+  const bool has_sides =
+      std::ssize(file.shape) == parameter.image_dimensions + 1 && file.shape.back() == 4;
+  return has_sides ? Sizes(file.shape.rbegin() + 1, file.shape.rend()) : Sizes{};
+}
+
+bool SameValues(const ElementType& element, const Bytes& a, const Bytes& b) {
+  if (a == b) return true;
+  if (a.size() != b.size()) return false;
+  for (size_t start = 0; start < a.size(); start += element.size) {
+    for (const Field& field : element.fields) {
+      uint64_t x = 0;
+      uint64_t y = 0;
+      std::memcpy(&x, &a[start + field.offset], SizeOf(field.scalar));
+      std::memcpy(&y, &b[start + field.offset], SizeOf(field.scalar));
+      if (x == y) continue;
+      if (!IsReal(field.scalar)) return false;
+      const double p = AsReal(FromBits(field.scalar, x));
+      const double q = AsReal(FromBits(field.scalar, y));
+      if (p != q && !(std::isnan(p) && std::isnan(q))) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,232 @@
+#include "support/job/launch.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "support/system/usage_error.h"
+
+namespace clgauge::drive {
+namespace {
+
+std::vector<std::string_view> SplitAt(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+template <typename T, typename... Format>
+std::optional<T> ParseWhole(std::string_view text, Format... format) {
+  T value{};
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, format...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::optional<uint64_t> ParseUnsigned(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  return ParseWhole<uint64_t>(text.substr(hex ? 2 : 0), hex ? 16 : 10);
+}
+
+std::string FormatNumber(Number number) {
+  if (number != std::trunc(number) || number < -0x1p63L || number >= 0x1p64L) {
+    return fmt::to_string(static_cast<double>(number));
+  }
+  return number < 0 ? fmt::to_string(static_cast<int64_t>(number))
+                    : fmt::to_string(static_cast<uint64_t>(number));
+}
+
+std::string FormatNumbers(const std::vector<Number>& numbers, std::string_view separator) {
+  std::vector<std::string> parts(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), parts.begin(), FormatNumber);
+  return fmt::to_string(fmt::join(parts, separator));
+}
+
+std::optional<Fill> ParseRange(std::string_view text) {
+  constexpr std::string_view kSeparator = "..";
+  const size_t middle = text.find(kSeparator);
+  if (middle == std::string_view::npos) return std::nullopt;
+  const auto low = ParseFinite(text.substr(0, middle));
+  const auto high = ParseFinite(text.substr(middle + kSeparator.size()));
+  if (!low || !high || *low > *high) return std::nullopt;
+  return Fill{Fill::kRange, *low, *high};
+}
+
+std::optional<Fill> ParseOneOf(std::string_view text) {
+  if (!text.starts_with("oneof:")) return std::nullopt;
+  Fill fill{Fill::kOneOf};
+  for (const std::string_view part : SplitAt(text.substr(6), '/')) {
+    const auto value = ParseFinite(part);
+    if (!value) return std::nullopt;
+    fill.values.push_back(*value);
+  }
+  return fill;
+}
+
+void ParseBufferSettings(std::string_view text, ArgSpec& spec) {
+  while (true) {
+    // A path may hold commas, so it runs to the end or to a length.
+    const size_t end = text.starts_with("fill:file:") ? text.rfind(",len:") : text.find(',');
+    const std::string_view setting = text.substr(0, end);
+    if (setting.starts_with("len:")) {
+      spec.length = ParseSizes(setting.substr(4));
+    } else if (setting.starts_with("fill:")) {
+      spec.fill = ParseFill(setting.substr(5));
+    } else {
+      throw UsageError(fmt::format("'{}' is neither len:N nor fill:KIND", setting));
+    }
+    if (end == std::string_view::npos) return;
+    text.remove_prefix(end + 1);
+  }
+}
+
+// For what is no number, and may have been meant as a buffer's contents.
+std::string AdviceOnFill(const std::string& name, std::string_view text) {
+  const bool is_fill =
+      text == "ones" || text == "zeros" || text == "random" || text == "index" || ParseRange(text);
+  const size_t dot = text.rfind('.');
+  const bool has_suffix =
+      dot != std::string_view::npos && dot + 1 < text.size() && text[dot + 1] >= 'A';
+  if (!is_fill && !has_suffix) return "";
+  return fmt::format("; a buffer takes {}=fill:{}{}", name, is_fill ? "" : "file:", text);
+}
+
+}  // namespace
+
+std::optional<Number> ParseFinite(std::string_view text) {
+  if (const auto whole = ParseUnsigned(text)) return *whole;
+  if (const auto negative = ParseWhole<int64_t>(text)) return *negative;
+  if (text.ends_with('f')) text.remove_suffix(1);
+  const auto real = ParseWhole<double>(text);
+  if (!real || !std::isfinite(*real)) return std::nullopt;
+  return *real;
+}
+
+ArgSpec LaunchSpec::Spec(const std::string& name) const {
+  ArgSpec merged{.name = name};
+  for (const ArgSpec& spec : args) {
+    if (spec.name != name) continue;
+    if (!spec.values.empty()) merged.values = spec.values;
+    if (!spec.length.empty()) merged.length = spec.length;
+    if (spec.fill) merged.fill = spec.fill;
+  }
+  return merged;
+}
+
+Sizes ParseSizes(std::string_view text) {
+  // "0x10" is sixteen, as in cldrive: no launch has a size of 0 by 10.
+  const bool single = ParseUnsigned(text).has_value();
+  Sizes sizes;
+  for (const std::string_view part : single ? std::vector{text} : SplitAt(text, 'x')) {
+    sizes.push_back(ParseUnsigned(part).value_or(0));
+  }
+  if (sizes.size() > 3 || std::count(sizes.begin(), sizes.end(), 0) > 0) {
+    throw UsageError(fmt::format(
+        "'{}' is not a size: give one to three positive integers, as in 1024 or 512x512", text));
+  }
+  return sizes;
+}
+
+Fill ParseFill(std::string_view text) {
+  if (text == "ones") return {Fill::kConstant, 1};
+  if (text == "zeros") return {Fill::kConstant, 0};
+  if (text == "random") return {Fill::kRandom};
+  if (text == "index") return {Fill::kStep, 1};
+  if (text.starts_with("file:") && text.size() > 5) {
+    return {.kind = Fill::kFile, .path = std::string(text.substr(5))};
+  }
+  if (text.starts_with("step:")) {
+    if (const auto step = ParseFinite(text.substr(5))) return {Fill::kStep, *step};
+  }
+  if (const auto constant = ParseFinite(text)) return {Fill::kConstant, *constant};
+  if (auto one_of = ParseOneOf(text)) return *one_of;
+  if (auto range = ParseRange(text)) return *range;
+  throw UsageError(
+      fmt::format("'{}' is not a fill: give ones, zeros, random, index, step:N, a number, "
+                  "LOW..HIGH, oneof:A/B or file:PATH",
+                  text));
+}
+
+ArgSpec ParseArgSpec(std::string_view text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos) {
+    throw UsageError(fmt::format("'{}' is not NAME=VALUE or NAME=len:N,fill:KIND", text));
+  }
+  ArgSpec spec{.name = std::string(text.substr(0, equals))};
+  text.remove_prefix(equals + 1);
+  if (text.find(':') != std::string_view::npos) {
+    ParseBufferSettings(text, spec);
+    return spec;
+  }
+  for (const std::string_view lane : SplitAt(text, ',')) {
+    const auto value = ParseFinite(lane);
+    if (!value) {
+      throw UsageError(fmt::format("'{}', given for {}, is not a number{}", lane, spec.name,
+                                   AdviceOnFill(spec.name, text)));
+    }
+    spec.values.push_back(*value);
+  }
+  return spec;
+}
+
+std::string FormatSizes(const Sizes& sizes) { return fmt::to_string(fmt::join(sizes, "x")); }
+
+std::string FormatFill(const Fill& fill) {
+  switch (fill.kind) {
+    case Fill::kRandom:
+      return "random";
+    case Fill::kRange:
+      return FormatNumber(fill.low) + ".." + FormatNumber(fill.high);
+    case Fill::kStep:
+      return fill.low == 1 ? "index" : "step:" + FormatNumber(fill.low);
+    case Fill::kFile:
+      return "file:" + fill.path;
+    case Fill::kOneOf:
+      return "oneof:" + FormatNumbers(fill.values, "/");
+    default:
+      return fill.low == 1 ? "ones" : fill.low == 0 ? "zeros" : FormatNumber(fill.low);
+  }
+}
+
+std::string FormatArgSpec(const ArgSpec& spec) {
+  std::vector<std::string> parts;
+  if (!spec.values.empty()) parts.push_back(FormatNumbers(spec.values, ","));
+  if (!spec.length.empty()) parts.push_back("len:" + FormatSizes(spec.length));
+  if (spec.fill) parts.push_back("fill:" + FormatFill(*spec.fill));
+  return fmt::format("{}={}", spec.name, fmt::join(parts, ","));
+}
+
+std::string FormatFlags(const LaunchSpec& launch) {
+  std::string flags =
+      fmt::format("--gsize={} --lsize={}", FormatSizes(launch.global), FormatSizes(launch.local));
+  for (const ArgSpec& spec : launch.args) flags += " --arg " + ShellQuoted(FormatArgSpec(spec));
+  return flags;
+}
+
+std::string ShellQuoted(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '+' && c <= ':') || c == '_' ||
+           c == '=';
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  return fmt::format("'{}'", fmt::join(SplitAt(word, '\''), "'\\''"));
+}
+
+uint64_t CountOf(const Sizes& sizes) {
+  uint64_t count = 1;
+  for (const uint64_t size : sizes) {
+    if (__builtin_mul_overflow(count, size, &count)) return UINT64_MAX;
+  }
+  return count;
+}
+
+}  // namespace clgauge::drive

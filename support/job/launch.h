@@ -1,0 +1,74 @@
+// A launch, whole or in part, and its spelling as flags.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/job/signature.h"
+
+namespace clgauge::drive {
+
+// Holds every 64-bit integer and every double exactly.
+using Number = long double;
+
+constexpr uint64_t kCldriveGlobalSize = 1024;
+constexpr uint64_t kCldriveLocalSize = 128;
+
+struct Fill {
+  enum Kind {
+    kConstant,  // `low` everywhere.
+    kRandom,    // As cldrive: whole numbers below 2^31, the same in every lane.
+    kRange,     // Uniform from `low` to `high`.
+    kStep,      // Element i holds i * `low`.
+    kFile,      // The data of `path`: raw bytes, or a .npy file.
+    kOneOf,     // Any of `values`, each as likely.
+  };
+
+  Kind kind = kConstant;
+  Number low = 0;
+  Number high = 0;
+  std::string path;
+  std::vector<Number> values;
+
+  bool operator==(const Fill&) const = default;
+};
+
+// One --arg flag.
+struct ArgSpec {
+  std::string name;            // A parameter, or "parameter.member".
+  std::vector<Number> values;  // One for all lanes, or one for each.
+  Sizes length;
+  std::optional<Fill> fill;
+
+  bool operator==(const ArgSpec&) const = default;
+};
+
+struct LaunchSpec {
+  Sizes global;
+  Sizes local;
+  std::vector<ArgSpec> args;
+
+  // Everything that the flags say about `name`; a later flag overrides an earlier one.
+  ArgSpec Spec(const std::string& name) const;
+};
+
+// Decimal, hexadecimal or real, with an optional "f".
+std::optional<Number> ParseFinite(std::string_view text);
+// The other parsers throw UsageError, saying what was expected.
+Sizes ParseSizes(std::string_view text);
+Fill ParseFill(std::string_view text);
+ArgSpec ParseArgSpec(std::string_view text);
+
+std::string FormatSizes(const Sizes& sizes);
+std::string FormatFill(const Fill& fill);
+std::string FormatArgSpec(const ArgSpec& spec);
+// "--gsize=64x64 --lsize=16x16 --arg n=64 ...", ready for a shell.
+std::string FormatFlags(const LaunchSpec& launch);
+std::string ShellQuoted(const std::string& word);
+
+// The product of the sizes, or the largest number if that overflows.
+uint64_t CountOf(const Sizes& sizes);
+
+}  // namespace clgauge::drive

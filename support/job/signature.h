@@ -1,0 +1,67 @@
+// What a kernel takes: its parameters, as the driver describes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/job/scalar.h"
+
+namespace clgauge::drive {
+
+// One value per dimension. Empty means "not given".
+using Sizes = std::vector<uint64_t>;
+
+// One scalar inside an element: a vector's lane, or a struct's member at any depth.
+struct Field {
+  std::string name;  // "position.x"; the elements of an array share their name.
+  size_t offset = 0;
+  Scalar scalar = Scalar::kInt;
+};
+
+struct ElementType {
+  size_t size = 0;
+  std::vector<Field> fields;  // By offset, without overlaps.
+  bool is_struct = false;
+
+  bool HasIntegers() const;
+};
+
+ElementType ElementOf(NumericType type);
+// For a struct of which only the size is known: it is filled as if it held integers.
+ElementType OpaqueElement(size_t size);
+
+enum class AddressSpace { kPrivate, kGlobal, kConstant, kLocal };
+
+struct Parameter {
+  enum Kind { kUnsupported, kValue, kGlobal, kConstant, kLocal, kImage, kSampler };
+
+  std::string name;
+  std::string type_name;
+  Kind kind = kUnsupported;
+  ElementType element;     // Of size 0 until `unresolved` has been looked up.
+  std::string unresolved;  // The element's type, when it is a typedef or a struct.
+  int image_dimensions = 0;
+  bool is_writable = false;
+
+  bool HasLength() const { return kind >= kGlobal && kind <= kImage; }
+  bool HasContents() const { return HasLength() && kind != kLocal; }
+};
+
+// From the strings and qualifiers of clGetKernelArgInfo.
+Parameter ParseParameter(std::string name, std::string_view type_name, AddressSpace space,
+                         bool read_only_access);
+
+struct Signature {
+  std::string name;
+  std::vector<Parameter> parameters;
+  Sizes required_local;  // From reqd_work_group_size.
+  uint64_t max_group_size = 1;
+  uint64_t local_memory = 0;
+  uint64_t private_memory = 0;
+  std::string refusal;  // Why the driver would not create or describe the kernel, if so.
+};
+
+}  // namespace clgauge::drive

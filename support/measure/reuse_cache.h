@@ -1,0 +1,31 @@
+// What one case leaves for the next, because it is slow to make.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <typeindex>
+#include <utility>
+
+namespace clgauge {
+
+// Holds one value of each type, until a whole case has passed without asking for it.
+class ReuseCache {
+ public:
+  // A default T if no case has left one.
+  template <typename T>
+  T& Of() {
+    std::shared_ptr<void>& value = asked_for_[typeid(T)];
+    if (!value) value = std::move(left_[typeid(T)]);
+    if (!value) value = std::make_shared<T>();
+    return *static_cast<T*>(value.get());
+  }
+
+  void BeginCase() { left_ = std::exchange(asked_for_, {}); }
+
+ private:
+  using Values = std::map<std::type_index, std::shared_ptr<void>>;
+  Values left_;
+  Values asked_for_;
+};
+
+}  // namespace clgauge

@@ -1,0 +1,36 @@
+add_library(clgauge_planning STATIC
+  count/flops.cpp
+  count/footprint.cpp
+  count/loops.cpp
+  count/sweep.cpp
+  count/walker.cpp
+  count/walker_loops.cpp
+  count/whole_count.cpp
+  count/work_count.cpp
+  data/datasets.cpp
+  data/sides.cpp
+  data/sizing.cpp
+  fit/doubt.cpp
+  fit/fit.cpp
+  fit/hints.cpp
+  fit/knobs.cpp
+  fit/limits.cpp
+  fit/misfit.cpp
+  fit/moves.cpp
+  fit/pitches.cpp
+  fit/rows.cpp
+  fit/slopes.cpp
+  fit/survey.cpp
+  fit/surveyor.cpp
+  planner.cpp
+  search/find.cpp
+  search/growth.cpp
+  search/lengths.cpp
+  search/problem.cpp
+  search/search.cpp
+  search/shapes.cpp
+  search/space.cpp
+  search/trial.cpp
+  search/values.cpp
+)
+target_link_libraries(clgauge_planning PUBLIC clgauge_simulator)

@@ -1,0 +1,68 @@
+#include "support/planner/data/datasets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/job/argument.h"
+#include "support/job/npy.h"
+#include "support/planner/fit/knobs.h"
+
+namespace clgauge::drive {
+namespace {
+
+bool Has(const auto& parameters, const std::string& name) {
+  return std::ranges::any_of(parameters, [&](const auto& p) { return p.name == name; });
+}
+
+// Why the two may be launched for different problems, and the cure; "" if they share their sizes.
+std::string UnsharedSize(const KernelModel& kernel, const LaunchSpec& given,
+                         const Reference& reference) {
+  const Signature& signature = kernel.signature;
+  const auto advice = [](const std::string& lacking, const std::string& name) {
+    return fmt::format("; {0} has no {1} to size its launch, so give it one or add --gsize={0}:N",
+                       lacking, name);
+  };
+  for (const Knob& knob : KnobsOf({kernel, {}, given})) {
+    const std::string& name = signature.parameters[knob.parameter].name;
+    if (knob.role >= sim::Role::kCount && !Has(reference.parameters, name))
+      return advice(reference.kernel, name);
+  }
+  for (const ParameterShape& theirs : reference.parameters) {
+    const bool is_integer =
+        theirs.kind == Parameter::kValue && theirs.scalar && !IsReal(*theirs.scalar);
+    if (is_integer && !Has(signature.parameters, theirs.name))
+      return advice(signature.name, theirs.name);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<Dataset> DatasetsOf(const KernelModel& kernel, const LaunchSpec& given,
+                                const std::map<std::string, std::string>& expected_files,
+                                const std::optional<Reference>& reference) {
+  if (!kernel.code) return {};
+  const std::string unshared =
+      reference && reference->is_compared ? UnsharedSize(kernel, given, *reference) : "";
+  std::vector<Dataset> datasets;
+  for (size_t i = 0; i < kernel.signature.parameters.size(); ++i) {
+    const Parameter& p = kernel.signature.parameters[i];
+    if (!p.HasContents() || kernel.usage.parameters[i].indexed_by_data) continue;
+    const ArgSpec spec = given.Spec(p.name);
+    const uint64_t length = CountOf(StatedLength(p, spec));
+    std::string path = spec.fill && spec.fill->kind == Fill::kFile ? spec.fill->path : "";
+    if (expected_files.contains(p.name)) path = expected_files.at(p.name);
+    if (!path.empty()) {
+      const DataFile file = InspectDataFile(path, p);
+      if (file.bytes / p.element.size == length)
+        datasets.push_back({i, file.bytes, file.shape, path, ""});
+    } else if (reference && !unshared.empty() && p.is_writable &&
+               Has(reference->parameters, p.name)) {
+      datasets.push_back({i, length * p.element.size, {}, "the reference's " + p.name, unshared});
+    }
+  }
+  return datasets;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,31 @@
+// Solves for the sizes under which a kernel's buffers are as long, and their rows as wide, as those
+// of the user's datasets.
+#pragma once
+
+#include <vector>
+
+#include "support/planner/search/problem.h"
+
+namespace clgauge::drive {
+
+using Sides = std::vector<double>;  // A value for each scalar that is sought.
+
+// How the bytes that a kernel reaches of one dataset's buffer follow those scalars.
+struct Demand {
+  struct Row {
+    size_t side = 0;      // The scalar that is its pitch.
+    double per_unit = 0;  // The bytes that it gains when that gains 1.
+  };
+
+  Dataset dataset;
+  ElementType element;
+  double bytes = 0;       // At the sides that were probed.
+  Sides powers;           // Of each side, in `bytes`.
+  std::vector<Row> rows;  // The shortest first.
+};
+
+// The best few, in order. `factors` are the other sizes that a length may be a multiple of.
+std::vector<Sides> SolveSides(const std::vector<Demand>& demands, const Sides& probed,
+                              const std::vector<double>& factors);
+
+}  // namespace clgauge::drive

@@ -1,0 +1,57 @@
+#include "support/planner/search/problem.h"
+
+#include <algorithm>
+
+#include "support/job/source_words.h"
+
+namespace clgauge::drive {
+
+void AdoptCode(KernelModel& model, sim::Code code) {
+  std::vector<Parameter> parameters = model.signature.parameters;
+  if (code.parameter_count != parameters.size()) throw sim::Unsupported("this parameter list");
+  sim::Usage usage = sim::AnalyzeUsage(code);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    Parameter& parameter = parameters[i];
+    if (parameter.kind == Parameter::kImage) {
+      parameter.element = ElementOf({usage.parameters[i].texel, 4});
+    }
+    if (parameter.kind == Parameter::kImage || parameter.kind == Parameter::kSampler) continue;
+    const ElementType& element = code.regions[i + 1].element;
+    if (element.fields.empty()) continue;
+    // Where the two compilers disagree, what the simulator finds would be about another kernel.
+    if (parameter.element.size != 0 && parameter.element.size != element.size) {
+      throw sim::Unsupported("the layout of " + parameter.type_name);
+    }
+    if (parameter.element.size == 0 || parameter.element.is_struct) parameter.element = element;
+  }
+  model.signature.parameters = std::move(parameters);
+  model.usage = std::move(usage);
+  model.code = std::move(code);
+}
+
+void GuessUsage(KernelModel& model, const std::string& source, const std::string& obstacle) {
+  model.obstacle = obstacle;
+  sim::Usage& usage = model.usage;
+  const std::vector<std::string_view> words = WordsIn(source);
+  // The kernel's own text, or the whole file if a macro makes its name.
+  auto first = std::adjacent_find(words.begin(), words.end(), [&](auto a, auto b) {
+    return a == "void" && b == model.signature.name;
+  });
+  auto last = std::find_if(first, words.end(),
+                           [](auto word) { return word == "kernel" || word == "__kernel"; });
+  if (first == words.end()) first = words.begin();
+  for (; last - first > 1; ++first) {
+    const std::string_view name = *first;
+    usage.sees_group |= name.starts_with("get_local") || name.find("group") != std::string::npos;
+    const size_t dimension = first[1][0] - '0';
+    if (name.starts_with("get_") && name.ends_with("_id") && dimension < 3) {
+      usage.dimension_used[dimension] = usage.local_id_used[dimension] = true;
+    }
+  }
+  for (const Parameter& parameter : model.signature.parameters) {
+    sim::ParameterUse& use = usage.parameters.emplace_back();
+    if (parameter.kind == Parameter::kValue) use.scalars[0] = {sim::Role::kStride};
+  }
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,23 @@
+// The instructions at which the work-items of a group or a sub-group exchange values.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "support/simulator/code.h"
+#include "support/simulator/memory.h"
+
+namespace clgauge::drive::sim {
+
+constexpr bool Waits(Op op) { return op >= Op::kBarrier && op < Op::kStop; }
+
+// The instruction at which a work-item has come to rest.
+inline const Instruction& StopOf(const Code& code, const WorkItem& item) {
+  return code.instructions[item.next - 1];
+}
+
+// Carries out the earliest `op` at which any of `items` waits, for all that wait there, and
+// returns those.
+std::vector<WorkItem*> Share(const Code& code, std::span<WorkItem> items, Op op);
+
+}  // namespace clgauge::drive::sim

@@ -1,0 +1,223 @@
+// The built-ins that tell a work-item where it is, and those of work-groups and sub-groups.
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "support/simulator/emit/builtins.h"
+#include "support/simulator/library.h"
+
+namespace clgauge::drive::sim {
+namespace {
+
+// Sub-groups are runs of the local linear id.
+struct SubGroups {
+  Builder& builder;
+
+  Register Do(Op op, Register a, Register b) const {
+    return builder.Compute(op, Scalar::kLong, a, b);
+  }
+  Register Item() const { return builder.AskOverAllDimensions(Query::kLocalId); }
+  Register Items() const { return builder.AskOverAllDimensions(Query::kLocalSize); }
+  Register FullSize() const { return builder.Ask(Query::kSubGroupSize); }
+  Register Of(Op op) const {
+    const Register item = Item();
+    return Do(op, item, FullSize());
+  }
+  Register Id() const { return Of(Op::kDivide); }
+  Register LocalId() const { return Of(Op::kRemainder); }
+  Register Count() const {
+    const Register last = Do(Op::kSubtract, Items(), builder.Constant(1));
+    const Register before = Do(Op::kDivide, last, FullSize());
+    return Do(Op::kAdd, before, builder.Constant(1));
+  }
+  Register Size() const {
+    const Register full = FullSize();
+    const Register before = Do(Op::kMultiply, Id(), full);
+    return builder.Function("min", Scalar::kLong, full, Do(Op::kSubtract, Items(), before));
+  }
+};
+
+// The collectives of one scope.
+struct Peers {
+  Builder& builder;
+  Op scope;
+
+  Register Share(Collective how, Scalar type, Register value, Register b = kZero,
+                 Register start = kZero) const {
+    return builder.Compute(scope, type, value, b, start, std::bit_cast<int64_t>(how));
+  }
+
+  Lanes Pick(const Value& value, Register from) const {
+    return EachLane(value.lanes.size(), [&](size_t i) {
+      return Share({Collective::kPick}, value.type, value[i], from);
+    });
+  }
+
+  Register Combine(Collective::Kind kind, std::string_view operation, Scalar type, Register value,
+                   Register cluster = kZero) const {
+    static const std::map<std::string_view, std::pair<Op, int>> kOperations = {
+        {"add", {Op::kAdd, 0}},
+        {"mul", {Op::kMultiply, 1}},
+        {"and", {Op::kAnd, -1}},
+        {"or", {Op::kOr, 0}},
+        {"xor", {Op::kXor, 0}}};
+    if (TakePrefix(operation, "logical_")) value = builder.Compute(Op::kNotEqual, type, value);
+    if (const auto found = kOperations.find(operation); found != kOperations.end()) {
+      const auto [op, identity] = found->second;
+      return Share({kind, op}, type, value, cluster, builder.Number(type, identity));
+    }
+    const std::optional<int> function = FindFunction(operation, type);
+    if (!function) builder.Fail("the collective operation '" + std::string(operation) + "'");
+    const bool is_min = operation == "min";
+    const Word least = IsSigned(type) ? Word{1} << (8 * SizeOf(type) - 1) : 0;
+    const Word start = IsReal(type) ? FromReal(type, is_min ? HUGE_VAL : -HUGE_VAL)
+                                    : FromInteger(type, is_min ? least - 1 : least);
+    return Share({kind, Op::kFunction, static_cast<uint16_t>(*function)}, type, value, cluster,
+                 builder.Constant(start));
+  }
+
+  Register Reduce(std::string_view operation, Register value) const {
+    return Combine(Collective::kReduce, operation, Scalar::kLong, value);
+  }
+};
+
+MaybeLanes Scan(const Peers& peers, std::string_view name, const Call& call) {
+  TakePrefix(name, "clustered_");
+  Collective::Kind kind = Collective::kReduce;
+  if (TakePrefix(name, "scan_inclusive_")) {
+    kind = Collective::kInclusiveScan;
+  } else if (TakePrefix(name, "scan_exclusive_")) {
+    kind = Collective::kExclusiveScan;
+  } else if (!TakePrefix(name, "reduce_")) {
+    return std::nullopt;
+  }
+  const Scalar type = call.first.scalar;
+  const Register value = peers.builder.Convert(call[0][0], call[0].type, type);
+  const Register cluster = call.arguments.size() > 1 ? call[1][0] : kZero;
+  return Lanes{
+      peers.builder.Convert(peers.Combine(kind, name, type, value, cluster), type, HeldAs(type))};
+}
+
+MaybeLanes Shuffle(const Peers& peers, std::string_view name, const Call& call) {
+  const SubGroups sub{peers.builder};
+  if (name == "shuffle") return peers.Pick(call[0], call[1][0]);
+  if (name == "broadcast_first") return peers.Pick(call[0], peers.Reduce("min", sub.LocalId()));
+  if (name != "shuffle_xor" && name != "shuffle_up" && name != "shuffle_down") return std::nullopt;
+  const bool up = name == "shuffle_up";
+  const Op op = name == "shuffle_xor" ? Op::kXor : up ? Op::kSubtract : Op::kAdd;
+  const Register from = sub.Do(op, sub.LocalId(), call.arguments.back()[0]);
+  if (call.arguments.size() == 2) return peers.Pick(call[0], from);
+  // Intel's take a second value, for what lies beyond the sub-group.
+  const Register size = sub.FullSize();
+  const Register is_inside = peers.builder.Compute(Op::kLess, Scalar::kUlong, from, size);
+  const Lanes inside = peers.Pick(call[up ? 1 : 0], from);
+  const Lanes beyond =
+      peers.Pick(call[up ? 0 : 1], sub.Do(up ? Op::kAdd : Op::kSubtract, from, size));
+  return EachLane(inside.size(), [&](size_t i) {
+    return peers.builder.Compute(Op::kSelect, call[0].type, is_inside, inside[i], beyond[i]);
+  });
+}
+
+MaybeLanes Vote(const Peers& peers, std::string_view name, const Call& call) {
+  Builder& builder = peers.builder;
+  const SubGroups sub{builder};
+  if (name == "all") return Lanes{peers.Reduce("logical_and", call[0][0])};
+  if (name == "any") return Lanes{peers.Reduce("logical_or", call[0][0])};
+  if (name == "elect") {
+    return Lanes{builder.Not(
+        peers.Combine(Collective::kExclusiveScan, "add", Scalar::kInt, builder.Constant(1)))};
+  }
+  if (name == "all_equal") {
+    const Register first = peers.Pick(call[0], peers.Reduce("min", sub.LocalId()))[0];
+    return Lanes{
+        peers.Reduce("logical_and", builder.Compute(Op::kEqual, call[0].type, first, call[0][0]))};
+  }
+  if (name != "ballot") return std::nullopt;
+  const Register id = sub.LocalId();
+  const Register bit =
+      builder.Compute(Op::kShiftLeft, Scalar::kInt, sub.Do(Op::kNotEqual, call[0][0], kZero), id);
+  const Register word = sub.Do(Op::kShiftRight, id, builder.Constant(5));
+  return EachLane(4, [&](size_t i) {
+    const Register is_here = sub.Do(Op::kEqual, word, builder.Constant(i));
+    return peers.Reduce("or", builder.Compute(Op::kSelect, Scalar::kInt, is_here, bit));
+  });
+}
+
+// intel_sub_group_block_read and _write, on buffers.
+MaybeLanes MoveBlock(Builder& builder, std::string_view name, const Call& call) {
+  if (!name.starts_with("block_") || !call.image.empty()) return std::nullopt;
+  const SubGroups sub{builder};
+  const Scalar type = HeldAs(call.first.scalar);
+  const bool reads = name.starts_with("block_read");
+  const Register size = sub.FullSize();
+  Register at = sub.LocalId();
+  Lanes lanes;
+  for (size_t i = 0; i < (reads ? call.result.lanes : call[1].lanes.size()); ++i) {
+    const Register pointer = builder.Advance(call[0][0], at, static_cast<int64_t>(SizeOf(type)));
+    reads ? lanes.push_back(builder.Load({type}, pointer)[0])
+          : builder.Store({type, {call[1][i]}}, pointer);
+    at = sub.Do(Op::kAdd, at, size);
+  }
+  return lanes;
+}
+
+}  // namespace
+
+MaybeLanes CallWorkItemFunction(Builder& builder, const Call& call) {
+  static const std::map<std::string_view, Query> kQueries = {
+      {"global_id", Query::kGlobalId},
+      {"local_id", Query::kLocalId},
+      {"group_id", Query::kGroupId},
+      {"global_size", Query::kGlobalSize},
+      {"local_size", Query::kLocalSize},
+      {"enqueued_local_size", Query::kLocalSize},
+      {"num_groups", Query::kGroupCount},
+      {"work_dim", Query::kDimensions},
+      {"max_sub_group_size", Query::kSubGroupSize}};
+  std::string_view name = call.name;
+  if (!TakePrefix(name, "get_")) return std::nullopt;
+  if (const auto found = kQueries.find(name); found != kQueries.end()) {
+    return Lanes{builder.Ask(found->second, call.arguments.empty() ? kZero : call[0][0])};
+  }
+  const SubGroups sub{builder};
+  if (name == "global_offset") return Lanes{kZero};
+  if (name == "global_linear_id") return Lanes{builder.AskOverAllDimensions(Query::kGlobalId)};
+  if (name == "local_linear_id") return Lanes{sub.Item()};
+  if (name == "sub_group_id") return Lanes{sub.Id()};
+  if (name == "sub_group_local_id") return Lanes{sub.LocalId()};
+  if (name == "sub_group_size") return Lanes{sub.Size()};
+  if (name == "num_sub_groups" || name == "enqueued_num_sub_groups") return Lanes{sub.Count()};
+  return std::nullopt;
+}
+
+MaybeLanes CallGroupFunction(Builder& builder, const Call& call) {
+  std::string_view name = call.name;
+  if (name == "barrier" || name == "work_group_barrier" || name == "wait_group_events") {
+    builder.Emit(Op::kBarrier);
+    return Lanes{};
+  }
+  TakePrefix(name, "intel_");
+  const bool whole = TakePrefix(name, "work_group_");
+  if (!whole && !TakePrefix(name, "sub_group_")) return std::nullopt;
+  TakePrefix(name, "non_uniform_");
+  const Peers peers{builder, whole ? Op::kAcrossGroup : Op::kAcrossSubGroup};
+  if (name == "barrier") {
+    peers.Reduce("add", kZero);
+    return Lanes{};
+  }
+  if (name == "broadcast") {
+    const SubGroups sub{builder};
+    Register from = call.arguments.back()[0];
+    for (size_t d = call.arguments.size() - 2; d-- > 0;) {
+      const Register size = builder.Ask(Query::kLocalSize, builder.Constant(d));
+      from = sub.Do(Op::kAdd, sub.Do(Op::kMultiply, from, size), call[d + 1][0]);
+    }
+    return peers.Pick(call[0], from);
+  }
+  for (const auto family : {Scan, Shuffle, Vote}) {
+    if (MaybeLanes lanes = family(peers, name, call)) return lanes;
+  }
+  return MoveBlock(builder, name, call);
+}
+
+}  // namespace clgauge::drive::sim

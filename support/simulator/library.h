@@ -1,0 +1,19 @@
+// The built-in functions that work lane by lane, such as sqrt or clz, computed on the host.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "support/job/scalar.h"
+
+namespace clgauge::drive::sim {
+
+// The second operand of "round_to_float" and "round_to_half".
+enum class Rounding { kNearest, kTowardZero, kUp, kDown };
+
+// A function of reals takes an integer operand, such as ldexp's, as a real.
+std::optional<int> FindFunction(std::string_view name, Scalar type);
+std::string_view FunctionName(int number, Scalar type);
+Word CallFunction(int number, Scalar type, Word a, Word b, Word c);
+
+}  // namespace clgauge::drive::sim

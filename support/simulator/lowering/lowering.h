@@ -1,0 +1,100 @@
+// Lowers one kernel from LLVM's IR to the simulator's code, inlining every call.
+//
+// The code keeps the order and the shape of the source, which the usage analysis reads: a variable
+// is a register that moves write to, and each loop is marked.
+#pragma once
+
+#include <llvm-c/Target.h>
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "support/simulator/emit/builder.h"
+#include "support/simulator/emit/builtins.h"
+#include "support/simulator/lowering/function_facts.h"
+#include "support/simulator/lowering/ir.h"
+
+namespace clgauge::drive::sim {
+
+class Lowering {
+ public:
+  explicit Lowering(LLVMModuleRef module) : layout_(LLVMGetModuleDataLayout(module)) {}
+
+  // Once only. Throws Unsupported.
+  Code Run(Ir kernel);
+
+ private:
+  // One inlined call.
+  struct Frame {
+    struct Block {
+      Builder::Label entry = 0;   // From before.
+      Builder::Label repeat = 0;  // From within its loop.
+      int64_t loop = 0;
+      std::vector<size_t> reached_from;
+      bool is_lowered = false;
+    };
+
+    const FunctionFacts* facts = nullptr;
+    std::vector<Block> blocks;
+    std::set<size_t> pending;
+    size_t current = 0;
+    Register block_mark = 0;  // The first register made in the current block.
+    std::unordered_map<Ir, Value> values;
+    std::unordered_map<Ir, Lanes> variables;
+    Builder::Label exit = 0;
+    Lanes result;
+  };
+
+  // control.cpp
+  Lanes Inline(Ir function, const std::vector<Value>& arguments);
+  void LowerBlock(size_t number);
+  void LowerTerminator(Ir in);
+  void LowerSwitch(Ir in);
+  Builder::Label Reach(LLVMBasicBlockRef target);
+  void SettlePhi(Ir phi);
+
+  // operations.cpp. These take constant expressions too.
+  Value Lower(Ir in);
+  Lanes Arithmetic(Ir in);
+  Register CompareIntegers(LLVMIntPredicate predicate, Scalar type, Register a, Register b);
+  Register CompareReals(LLVMRealPredicate predicate, Scalar type, Register a, Register b);
+  Lanes Cast(Ir in);
+  Lanes Rearrange(Ir in);
+
+  // storage.cpp
+  Value ValueOf(Ir value);
+  Value Operand(Ir in, unsigned i) { return ValueOf(LLVMGetOperand(in, i)); }
+  Value ConstantValue(Ir constant);
+  Register AddressOfGlobal(Ir global);
+  void WriteConstant(Ir constant, uint8_t* bytes);
+  Register PrivateRegion(Ir owner, LLVMTypeRef type);
+  Lanes Allocate(Ir in);
+  Lanes Load(Ir in);
+  void Store(Ir in);
+  Register ElementAddress(Ir in);
+
+  // calls.cpp
+  Lanes LowerCall(Ir in);
+  Lanes CallIntrinsic(Call call);
+  Lanes TestClass(Call call);
+  void FillOrCopy(const Call& call, bool fills);
+  Lanes LowerAtomic(Ir in);
+  Register KeepIfIn(unsigned space, Register pointer);
+
+  uint64_t StrideOf(LLVMTypeRef type) const { return LLVMABISizeOfType(layout_, type); }
+
+  LLVMTargetDataRef layout_;
+  Builder builder_;
+  Frame* frame_ = nullptr;
+  int depth_ = 0;
+  size_t effort_ = 0;
+  std::unordered_map<Ir, FunctionFacts> facts_;
+  // Without recursion, the inlined copies of a function can share its regions.
+  std::unordered_map<Ir, Register> regions_;
+  std::multimap<unsigned, Register> regions_by_space_;
+};
+
+}  // namespace clgauge::drive::sim

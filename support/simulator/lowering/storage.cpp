@@ -1,0 +1,186 @@
+// The lowering of constants, variables and addresses.
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "support/simulator/lowering/lowering.h"
+#include "support/system/text.h"
+
+namespace clgauge::drive::sim {
+namespace {
+
+constexpr uint64_t kMaxTableBytes = uint64_t{64} << 20;
+
+// clang calls a kernel's local `tile` "kernel.tile", and a second one "kernel.tile.1".
+std::string SourceName(Ir variable) {
+  std::string name = "a temporary";
+  for (const std::string& part : SplitList(std::string(NameIn(variable)), '.')) {
+    if (part != "addr" && part.find_first_not_of("0123456789") != std::string::npos) name = part;
+  }
+  return name;
+}
+
+}  // namespace
+
+Value Lowering::ValueOf(Ir value) {
+  if (LLVMIsConstant(value)) return ConstantValue(value);
+  const Value& found = frame_->values.at(value);
+  LLVMTypeRef type = LLVMTypeOf(value);
+  if (HasKind(type, LLVMPointerTypeKind) && LLVMGetPointerAddressSpace(type) == kPrivateSpace) {
+    builder_.NotePrivate(found[0]);
+  }
+  return found;
+}
+
+Value Lowering::ConstantValue(Ir constant) {
+  const NumericType shape = ShapeOf(constant);
+  if (LLVMIsAConstantExpr(constant) != nullptr) return Lower(constant);
+  // A block holds its function's address, but clang calls the function directly.
+  if (LLVMIsNull(constant) || LLVMIsAFunction(constant) != nullptr)
+    return {shape.scalar, Lanes(shape.lanes, kZero)};
+  if (LLVMIsUndef(constant)) return {shape.scalar, Lanes(shape.lanes, kUndefined)};
+  if (LLVMIsAGlobalVariable(constant) != nullptr)
+    return {shape.scalar, {AddressOfGlobal(constant)}};
+  if (HasKind(LLVMTypeOf(constant), LLVMVectorTypeKind)) {
+    return {shape.scalar, EachLane(shape.lanes, [&](size_t i) {
+              return ConstantValue(LLVMGetAggregateElement(constant, i))[0];
+            })};
+  }
+  if (const std::optional<uint64_t> integer = IntegerIn(constant)) {
+    return {shape.scalar, {builder_.Constant(FromInteger(shape.scalar, *integer))}};
+  }
+  if (LLVMIsAConstantFP(constant) == nullptr) builder_.Fail("this constant");
+  LLVMBool is_rounded = 0;
+  return {
+      shape.scalar,
+      {builder_.Constant(FromReal(shape.scalar, LLVMConstRealGetDouble(constant, &is_rounded)))}};
+}
+
+Register Lowering::AddressOfGlobal(Ir global) {
+  if (const auto found = regions_.find(global); found != regions_.end()) return found->second;
+  LLVMTypeRef type = LLVMGlobalGetValueType(global);
+  const unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
+  Region region{.kind = space == kLocalSpace ? Region::kLocal : Region::kStatic,
+                .name = SourceName(global),
+                .size = StrideOf(type)};
+  for (; space == kLocalSpace && HasKind(type, LLVMArrayTypeKind);
+       type = LLVMGetElementType(type)) {
+    region.lengths.insert(region.lengths.begin(), LLVMGetArrayLength(type));
+  }
+  const Register pointer = regions_[global] = builder_.NewRegion(region);
+  regions_by_space_.emplace(space, pointer);
+  if (space == kLocalSpace) return pointer;
+  if (LLVMIsDeclaration(global)) builder_.Fail("the contents of " + region.name);
+  if (region.size > kMaxTableBytes) builder_.Fail("a variable as large as " + region.name);
+  std::vector<uint8_t> contents(region.size);
+  WriteConstant(LLVMGetInitializer(global), contents.data());
+  builder_.RegionAt(pointer).contents = std::move(contents);
+  return pointer;
+}
+
+void Lowering::WriteConstant(Ir constant, uint8_t* bytes) {
+  if (LLVMIsNull(constant) || LLVMIsUndef(constant)) return;
+  LLVMTypeRef type = LLVMTypeOf(constant);
+  if (HasKind(type, LLVMArrayTypeKind)) {
+    const uint64_t stride = StrideOf(LLVMGetElementType(type));
+    for (unsigned i = 0; i < LLVMGetArrayLength(type); ++i) {
+      WriteConstant(LLVMGetAggregateElement(constant, i), bytes + i * stride);
+    }
+  } else if (HasKind(type, LLVMStructTypeKind)) {
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); ++i) {
+      WriteConstant(LLVMGetAggregateElement(constant, i),
+                    bytes + LLVMOffsetOfElement(layout_, type, i));
+    }
+  } else {
+    const Value value = ConstantValue(constant);
+    for (size_t i = 0; i < value.lanes.size(); ++i) {
+      const uint64_t bits = ToBits(value.type, builder_.ConstantIn(value[i]));
+      std::memcpy(bytes + i * SizeOf(value.type), &bits, SizeOf(value.type));
+    }
+  }
+}
+
+Register Lowering::PrivateRegion(Ir owner, LLVMTypeRef type) {
+  if (const auto found = regions_.find(owner); found != regions_.end()) return found->second;
+  const Register pointer = builder_.NewRegion(
+      {.kind = Region::kPrivate, .name = SourceName(owner), .size = StrideOf(type)});
+  regions_by_space_.emplace(kPrivateSpace, pointer);
+  return regions_[owner] = pointer;
+}
+
+Lanes Lowering::Allocate(Ir in) {
+  if (IntegerIn(LLVMGetOperand(in, 0)) != 1) builder_.Fail("an array of variable length");
+  LLVMTypeRef type = LLVMGetAllocatedType(in);
+  const auto variable = frame_->facts->variables.find(in);
+  if (variable == frame_->facts->variables.end()) return {PrivateRegion(in, type)};
+  if (variable->second.may_be_unset) {
+    // Otherwise it would hold whatever its register held last.
+    const Lanes& lanes = frame_->variables[in] = builder_.NewVariable(ShapeOf(type).lanes);
+    builder_.Move(lanes, Lanes(lanes.size(), kZero));
+  }
+  return {};
+}
+
+Lanes Lowering::Load(Ir in) {
+  Ir pointer = LLVMGetOperand(in, 0);
+  const NumericType shape = ShapeOf(in);
+  if (!frame_->facts->variables.contains(pointer)) {
+    return builder_.Load(shape, ValueOf(pointer)[0], LLVMGetAlignment(in), WantedLanes(in));
+  }
+  // Some store comes first on every path, or Allocate has set it.
+  Lanes lanes = frame_->variables.at(pointer);
+  if (frame_->facts->outlasting_loads.contains(in)) {
+    for (Register& lane : lanes) lane = builder_.Compute(Op::kMove, shape.scalar, lane);
+  }
+  lanes.resize(shape.lanes, kUndefined);
+  return lanes;
+}
+
+void Lowering::Store(Ir in) {
+  Ir pointer = LLVMGetOperand(in, 1);
+  Value value = Operand(in, 0);
+  const auto variable = frame_->facts->variables.find(pointer);
+  if (variable == frame_->facts->variables.end()) {
+    return builder_.Store(value, ValueOf(pointer)[0], LLVMGetAlignment(in));
+  }
+  value.lanes.resize(ShapeOf(LLVMGetAllocatedType(pointer)).lanes);
+  std::replace(value.lanes.begin(), value.lanes.end(), kUndefined, kZero);
+  const auto [entry, added] = frame_->variables.try_emplace(pointer);
+  // A variable that is set once is only a name for its value. A constant that stays one tells
+  // which dimension a helper asks for, and which branch it takes.
+  const bool is_name = added && variable->second.stores == 1 &&
+                       (LLVMIsAArgument(LLVMGetOperand(in, 0)) != nullptr ||
+                        std::all_of(value.lanes.begin(), value.lanes.end(), [&](Register r) {
+                          return builder_.IsSettledSince(r, frame_->block_mark);
+                        }));
+  if (added) entry->second = is_name ? value.lanes : builder_.NewVariable(value.lanes.size());
+  builder_.Move(entry->second, value.lanes);
+}
+
+Register Lowering::ElementAddress(Ir in) {
+  const Register base = Operand(in, 0)[0];
+  Register address = base;
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(in);
+  for (int i = 1; i < LLVMGetNumOperands(in); ++i) {
+    const Register index = Operand(in, i)[0];
+    if (i > 1 && HasKind(type, LLVMStructTypeKind)) {
+      const auto member = static_cast<unsigned>(builder_.ConstantIn(index));
+      const auto offset = static_cast<int64_t>(LLVMOffsetOfElement(layout_, type, member));
+      address = builder_.Advance(address, builder_.Constant(1), offset);
+      type = LLVMStructGetTypeAtIndex(type, member);
+      continue;
+    }
+    if (i > 1) {
+      const uint64_t length = HasKind(type, LLVMArrayTypeKind) ? LLVMGetArrayLength(type) : 0;
+      if (length > 0 && (index >= 0 || builder_.ConstantIn(index) >= length) &&
+          LLVMIsAInstruction(in) != nullptr && IsAccessed(in)) {
+        builder_.Emit(Op::kCheckIndex, index, base, static_cast<int64_t>(length));
+      }
+      type = LLVMGetElementType(type);
+    }
+    address = builder_.Advance(address, index, static_cast<int64_t>(StrideOf(type)));
+  }
+  return address;
+}
+
+}  // namespace clgauge::drive::sim

@@ -1,0 +1,206 @@
+#include "support/simulator/program/clang.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "support/job/build_options.h"
+#include "support/job/text_file.h"
+#include "support/simulator/program/flatten.h"
+#include "support/system/bounded_process.h"
+#include "support/system/text.h"
+#include "support/system/units.h"
+
+namespace clgauge::drive {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Its release must be that of our LLVM, which reads its bitcode.
+Words ClangPlaces() {
+  if (std::string named = EnvironmentValue("CLGAUGE_CLANG"); !named.empty())
+    return {std::move(named)};
+  Words places = {CLGAUGE_CLANG_PATH};
+  for (const std::string& folder : SplitList(EnvironmentValue("PATH"), ':')) {
+    places.push_back(folder + "/clang-" CLGAUGE_LLVM_RELEASE);
+  }
+  return places;
+}
+
+// A source of 100 KiB takes about 0.1 s and 30 MiB.
+ProcessBounds BoundsFor(uint64_t source_bytes) {
+  return {.cpu_seconds = 5 + 2 * source_bytes / kMiB,
+          .wall_seconds = 45,
+          .memory_bytes = kGiB + 256 * source_bytes,
+          .file_bytes = 256 * kMiB};
+}
+
+std::string StandardOf(const CompileJob& job) {
+  const Words named = OptionValues(job.build_options, "-cl-std=");
+  // Some drivers allow `static` and printf even when 1.1 is asked for.
+  if (!named.empty()) return named.back().starts_with("CL1") ? "CL1.2" : named.back();
+  const auto found = job.dialect.macros.find("__OPENCL_C_VERSION__");
+  const std::string version = found != job.dialect.macros.end() ? found->second.value_or("") : "";
+  return version == "300" || version == "310" ? "CL3.0" : version == "200" ? "CL2.0" : "CL1.2";
+}
+
+std::set<std::string> ExtensionsOf(const CompileJob& job) {
+  std::set<std::string> extensions(job.dialect.extensions.begin(), job.dialect.extensions.end());
+  // These only declare functions, which some drivers have without saying so.
+  extensions.insert({"__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst",
+                     "__opencl_c_atomic_scope_device", "__opencl_c_atomic_scope_all_devices",
+                     "__opencl_c_work_group_collective_functions"});
+  for (const auto& [name, value] : job.dialect.macros) {
+    if (!name.starts_with("cl_") && !name.starts_with("__opencl_c_")) continue;
+    if (value) {
+      extensions.insert(name);
+    } else {
+      extensions.erase(name);
+    }
+  }
+  // clang refuses a device that has only one name for these.
+  for (const std::string name : {"fp64", "3d_image_writes"}) {
+    extensions.erase("__opencl_c_" + name);
+    if (extensions.contains("cl_khr_" + name)) extensions.insert("__opencl_c_" + name);
+  }
+  if (extensions.contains("cl_khr_3d_image_writes")) extensions.insert("__opencl_c_images");
+  if (const std::string standard = StandardOf(job);
+      standard != "CL3.0" && standard != "CLC++2021") {
+    std::erase_if(extensions,
+                  [](const std::string& name) { return name.starts_with("__opencl_c_"); });
+  }
+  return extensions;
+}
+
+// Read after clang's own header, whose macros for SPIR it may have to undo.
+std::string Preamble(const CompileJob& job) {
+  std::string text = LineDirective("<command line>");
+  // Unoptimized, C99 gives an `inline` function no body.
+  text += "#define inline\n#define __inline\n#define __inline__\n";
+  const auto set = [&](const std::string& name, const std::optional<std::string>& value) {
+    text += "#undef " + name.substr(0, name.find('(')) + "\n";
+    if (value) text += fmt::format("#define {} {}\n", name, *value);
+  };
+  for (const std::string& extension : ExtensionsOf(job)) set(extension, "1");
+  for (const std::string& macro : OptionValues(job.build_options, "-D")) {
+    const size_t equals = macro.find('=');
+    set(macro.substr(0, equals), equals == std::string::npos ? "1" : macro.substr(equals + 1));
+  }
+  for (const std::string& name : OptionValues(job.build_options, "-U")) set(name, std::nullopt);
+  for (const auto& [name, value] : job.dialect.macros) set(name, value);
+  return text;
+}
+
+Words CommonCommand(const CompileJob& job, const MemoryFile& preamble) {
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string& name : ExtensionsOf(job)) extensions += ",+" + name;
+  Words command = {FirstProgram(ClangPlaces()), "-cc1", "-triple", "spir64-unknown-unknown", "-O0",
+                   "-x", StandardOf(job).starts_with("CLC++") ? "clcpp" : "cl",
+                   "-cl-std=" + StandardOf(job), extensions, "-finclude-default-header",
+                   "-nostdsysteminc", "-include", preamble.path(), "-ferror-limit", "10",
+                   // Drivers allow some of what clang takes for errors by default.
+                   "-Wno-everything", "-o", "-"};
+  if (!job.with_vendor_functions) command.emplace_back("-fdeclare-opencl-builtins");
+  for (const std::string& word : OptionWords(job.build_options)) {
+    if (word == "-cl-single-precision-constant" || word == "-cl-fast-relaxed-math")
+      command.push_back(word);
+  }
+  for (const std::string& folder : job.source.include_folders)
+    command.insert(command.end(), {"-I", folder});
+  for (const std::string& file : OptionValues(job.build_options, "-include"))
+    command.insert(command.end(), {"-include", file});
+  return command;
+}
+
+// Whether clang succeeded. If not, `compilation` says why.
+bool Judge(const BoundedRun& run, const ProcessBounds& bounds, Compilation& compilation) {
+  if (run.ending == BoundedRun::kSucceeded) return true;
+  const auto said = [&](const char* text) { return run.errors.find(text) != std::string::npos; };
+  std::string limit;
+  if (run.ending == BoundedRun::kOutOfTime) {
+    limit = fmt::format("{} s", bounds.cpu_seconds);
+  } else if (run.ending == BoundedRun::kTooMuchOutput) {
+    limit = FormatBytes(bounds.file_bytes) + " of output";
+  } else if (said("LLVM ERROR: out of memory") || said("std::bad_alloc") ||
+             said("ran out of source locations")) {
+    limit = FormatBytes(bounds.memory_bytes) + " of memory";
+  }
+  compilation.status = limit.empty() ? Compilation::kRejected : Compilation::kBeyondLimits;
+  if (!limit.empty()) {
+    compilation.log = "compiling it takes more than the limit of " + limit +
+                      "; does a macro or an include expand without end?";
+  } else {
+    compilation.log = run.ending == BoundedRun::kCrashed
+                          ? "error: clang crashed"
+                          : run.errors.substr(0, run.errors.find_last_not_of('\n') + 1);
+  }
+  return false;
+}
+
+bool Flatten(const CompileJob& job, Words command, Compilation& compilation) {
+  const DecodedFiles decoded(job.source);
+  command.insert(command.end(), {"-ivfsoverlay", decoded.overlay_path()});
+  // For a header that names its neighbour in angle brackets.
+  std::set<std::string> folders;
+  for (const SourceText& header : job.source.headers) {
+    folders.insert(std::filesystem::path(header.path).parent_path() / ".");
+  }
+  for (const std::string& folder : folders) command.insert(command.end(), {"-I", folder});
+  const MemoryFile mark(kSourceFollows);
+  const MemoryFile included;
+  const std::string& path = job.source.path;
+  command.insert(command.end(), {"-E", "-frewrite-includes", "-fuse-line-directives", "-include",
+                                 mark.path(), "-header-include-file", included.path(),
+                                 path.starts_with('-') ? "./" + path : path});
+  ProcessBounds bounds = BoundsFor(job.source.text.size());
+  bounds.file_bytes = 2 * kMaxSourceBytes;  // clang adds lines of its own.
+  const BoundedRun run = RunBounded(command, bounds);
+  compilation.included = SplitList(included.Contents(), '\n');
+  if (!Judge(run, bounds, compilation)) return false;
+  compilation.flattened = RestoreConditions(run.output);
+  return true;
+}
+
+}  // namespace
+
+std::string AbsenceOfClang() {
+  const Words places = ClangPlaces();
+  if (!FirstProgram(places).empty()) return "";
+  return places[0] + " is missing. Install clang " CLGAUGE_LLVM_RELEASE
+                     " (Debian: clang-" CLGAUGE_LLVM_RELEASE ")";
+}
+
+Compilation CompileWithClang(const CompileJob& job) {
+  SetEnvironment("LLVM_DISABLE_SYMBOLIZATION", "1");  // Or a crash takes seconds.
+  const MemoryFile preamble(Preamble(job));
+  Words command = CommonCommand(job, preamble);
+  Compilation compilation;
+  if (!job.source.has_includes) {
+    compilation.flattened = job.source.text;
+  } else if (!Flatten(job, command, compilation)) {
+    return compilation;
+  }
+  if (job.only_flattens) return compilation;
+  const MemoryFile input(LineDirective(job.source.path) + compilation.flattened);
+  command.push_back(input.path());
+  ProcessBounds bounds = BoundsFor(compilation.flattened.size());
+  // Debug information gives each instruction its line, and each parameter its type.
+  Words compile = command;
+  compile.insert(compile.end(),
+                 {"-emit-llvm-bc", "-disable-llvm-passes", "-disable-llvm-verifier",
+                  "-disable-free", "-ffp-contract=off", "-debug-info-kind=standalone"});
+  BoundedRun run = RunBounded(compile, bounds);
+  if (Judge(run, bounds, compilation)) compilation.bitcode = std::move(run.output);
+  if (run.ending == BoundedRun::kCrashed && compilation.status == Compilation::kRejected) {
+    // A huge expansion overflows clang's stack. After any other crash, the driver may try.
+    command.emplace_back("-E");
+    bounds.file_bytes = kMiB + 4 * compilation.flattened.size();
+    Judge(RunBounded(command, bounds), bounds, compilation);
+  }
+  return compilation;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,17 @@
+// The programs that come with clgauge, and that users do not start themselves.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clgauge {
+
+// Looks beside this program, as in a build folder, and in an installation's libexec/clgauge.
+// Returns the path, or "" if the helper is in neither place.
+std::string FindHelperProgram(const std::string& name);
+
+// Runs `program` in this process's place, with `arguments` as its whole argv. Returns only if it
+// cannot be started.
+void ReplaceProcess(const std::string& program, const std::vector<std::string>& arguments);
+
+}  // namespace clgauge

@@ -1,0 +1,50 @@
+#include "support/workbench/input_files.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "support/job/source_file.h"
+#include "support/simulator/client.h"
+#include "support/system/file.h"
+#include "support/system/usage_error.h"
+
+namespace clgauge::drive {
+
+InputFiles::InputFiles(const std::vector<std::string>& sources, const DriveSettings& settings,
+                       std::vector<std::string> others)
+    : paths_(std::move(others)) {
+  for (const std::string& path : sources) {
+    const SourceFile source = ReadSource(path, settings.build_options);
+    paths_.push_back(path);
+    for (const SourceText& header : source.headers) paths_.push_back(header.path);
+    // A name that macros paste together is nowhere in the text.
+    if (PlannerClient planner; source.computes_includes && planner.Absence().empty()) {
+      const Compilation compilation = planner.Compile(
+          {.source = source, .build_options = settings.build_options, .only_flattens = true});
+      paths_.insert(paths_.end(), compilation.included.begin(), compilation.included.end());
+    }
+  }
+  for (const auto& [name, path] : settings.expected_files) paths_.push_back(path);
+  for (const ArgSpec& spec : settings.given.args) {
+    if (spec.fill && spec.fill->kind == Fill::kFile) paths_.push_back(spec.fill->path);
+  }
+}
+
+const std::string* InputFiles::Find(const std::string& path) const {
+  if (!IsRegularFile(path)) return nullptr;  // A terminal may well be read and written.
+  for (const std::string& input : paths_) {
+    if (AreSameFile(input, path)) return &input;
+  }
+  return nullptr;
+}
+
+void InputFiles::Protect(const std::string& writer, const std::string& path) const {
+  if (const std::string* input = Find(path)) {
+    throw UsageError(fmt::format("{} would write over the input {}{}; nothing was written", writer,
+                                 *input,
+                                 path == *input ? "" : ", which is the same file as " + path));
+  }
+}
+
+}  // namespace clgauge::drive

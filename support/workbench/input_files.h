@@ -1,0 +1,28 @@
+// The files that a run reads, which none of its outputs may replace.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/job/settings.h"
+#include "support/job/source_file.h"
+
+namespace clgauge::drive {
+
+class InputFiles {
+ public:
+  // The sources, what they include, the fill files, and `others`. Throws UsageError.
+  InputFiles(const std::vector<std::string>& sources, const DriveSettings& settings,
+             std::vector<std::string> others = {});
+
+  bool Holds(const std::string& path) const { return Find(path) != nullptr; }
+  // Throws UsageError if writing to `path` would change an input. `writer` is for the message.
+  void Protect(const std::string& writer, const std::string& path) const;
+
+ private:
+  const std::string* Find(const std::string& path) const;
+
+  std::vector<std::string> paths_;
+};
+
+}  // namespace clgauge::drive

@@ -1,0 +1,181 @@
+#include "support/workbench/job_checks.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "support/job/build_options.h"
+#include "support/job/source_words.h"
+#include "support/system/file.h"
+#include "support/system/log.h"
+#include "support/system/units.h"
+#include "support/system/usage_error.h"
+#include "support/workbench/relevance.h"
+#include "support/workbench/space.h"
+
+namespace clgauge::drive {
+namespace {
+
+std::set<std::string> NamesInAllSizes(const Job& job) {
+  std::set<std::string> names;
+  for (const SizeRules* rules : {&job.global_sizes, &job.local_sizes}) {
+    for (const auto& [kernel, rule] : *rules)
+      names.insert(rule.names().begin(), rule.names().end());
+  }
+  return names;
+}
+
+bool SeemsToBeNumbersAsText(const std::string& path) {
+  if (!IsRegularFile(path)) return false;
+  std::ifstream file(path, std::ios::binary);
+  std::string start(4 * kKiB, '\0');
+  start.resize(file.read(start.data(), std::ssize(start)).gcount());
+  const auto count_of = [&](std::string_view some) {
+    return std::count_if(start.begin(), start.end(),
+                         [&](char c) { return some.find(c) != std::string_view::npos; });
+  };
+  const auto numerals = count_of("0123456789+-.eE");
+  const auto separators = count_of(",; \t\r\n");
+  return start.find('\0') == std::string::npos && numerals > 0 && separators > 0 &&
+         4 * (numerals + separators) > 3 * std::ssize(start);
+}
+
+std::string AsFlagValue(const Choices& choices) {
+  return fmt::format("{}={}", choices.name, fmt::join(choices.values, ","));
+}
+
+[[noreturn]] void RefuseSweptDefine(const Choices& sweep) {
+  throw UsageError(
+      fmt::format("--sweep: {} is no kernel's parameter; for a define, write --tune {}", sweep.name,
+                  AsFlagValue(sweep)));
+}
+
+bool IsInSomeSource(const Job& job, const WorkerClient& driver, const std::string& name) {
+  return std::any_of(driver.sources().begin(), driver.sources().end(), [&](const auto& source) {
+    const std::string text = TextWithHeaders(job, source);
+    const std::vector<std::string_view> words = WordsIn(text);
+    return std::find(words.begin(), words.end(), name) != words.end();
+  });
+}
+
+}  // namespace
+
+std::string TextWithHeaders(const Job& job, const SourceFile& source) {
+  std::string text = job.settings.build_options + ";\n";
+  for (const SourceText& header : source.headers) text += header.text;
+  return text + source.text;
+}
+
+std::vector<Assignment> SpreadOverSpace(const Job& job, size_t count) {
+  std::set<std::string> all;
+  for (const Choices& axis : job.tuned) all.insert(axis.name);
+  const TuningSpace space(job, job.SweepPoints().front(), all);
+  if (space.size() == 0) throw UsageError("--restrict leaves no configuration");
+  count = std::min(count, space.size());
+  std::vector<Assignment> spread;
+  spread.reserve(count);
+  for (size_t i = 0; i < count; ++i) spread.push_back(space.Defines(i * space.size() / count));
+  return spread;
+}
+
+void CheckTunedDefines(const Job& job, const std::vector<SourceFile>& sources) {
+  for (const Choices& axis : job.tuned) {
+    const auto refuse = [&](const std::string& why) {
+      throw UsageError(fmt::format("--tune {}: {}", axis.name, why));
+    };
+    for (const std::string& macro : OptionValues(job.settings.build_options, "-D")) {
+      if (macro.substr(0, macro.find('=')) == axis.name) refuse("--cl_build_opt defines it too");
+    }
+    bool is_used = NamesInAllSizes(job).contains(axis.name);
+    for (size_t i = 0; i < job.sources.size(); ++i) {
+      const std::string text = TextWithHeaders(job, sources[i]);
+      if (DefinesAlways(text, axis.name)) {
+        refuse(
+            fmt::format("{} defines it, which would undo every value; put that line within "
+                        "#ifndef {}",
+                        sources[i].path, axis.name));
+      }
+      const std::vector<std::string_view> words = WordsIn(text);
+      is_used |= sources[i].computes_includes ||
+                 std::find(words.begin(), words.end(), axis.name) != words.end();
+    }
+    if (!is_used) refuse("no source, --gsize or --lsize uses that name");
+  }
+}
+
+void CheckThatNoParameterIsTuned(const Job& job, WorkerClient& driver, const Assignment& defines) {
+  // Without each define in turn, and then without any.
+  for (size_t omitted = 0; omitted <= defines.size(); ++omitted) {
+    Assignment others = omitted < defines.size() ? defines : Assignment{};
+    if (!others.empty()) others.erase(others.begin() + static_cast<ptrdiff_t>(omitted));
+    driver.SetBuildOptions(job.BuildOptions(others));
+    for (size_t source = 0; source < driver.sources().size(); ++source) {
+      for (const KernelInfo& kernel : driver.Inspection(source).kernels) {
+        for (const Choices& axis : job.tuned) {
+          if (std::count(kernel.parameters.begin(), kernel.parameters.end(), axis.name) == 0)
+            continue;
+          throw UsageError(
+              fmt::format("--tune: {} is a parameter of {}, and no define; write --sweep {}",
+                          axis.name, kernel.name, AsFlagValue(axis)));
+        }
+      }
+    }
+  }
+  driver.SetBuildOptions(job.BuildOptions(defines));
+}
+
+void WarnOfTextFiles(const Job& job) {
+  std::set<std::string> paths;
+  for (const auto& [name, path] : job.settings.expected_files) paths.insert(path);
+  for (const ArgSpec& spec : job.settings.given.args) {
+    if (spec.fill && spec.fill->kind == Fill::kFile) paths.insert(spec.fill->path);
+  }
+  for (const std::string& path : paths) {
+    if (!SeemsToBeNumbersAsText(path)) continue;
+    Log("Warning: {} seems to hold numbers as text, but is read as raw bytes. Convert it with "
+        "numpy.loadtxt and numpy.save.\n",
+        path);
+  }
+}
+
+void CheckNamesOfKernels(const Job& job, WorkerClient& driver, const KernelInfo* reference) {
+  std::set<std::string> kernels;
+  std::set<std::string> parameters;  // Of any kernel, chosen or not.
+  std::set<std::string> scalars = NamesInAllSizes(job);
+  if (reference != nullptr)
+    scalars.insert(reference->parameters.begin(), reference->parameters.end());
+  for (size_t source = 0; source < driver.sources().size(); ++source) {
+    const Reply& program = driver.Inspection(source);
+    for (const Choices& sweep : job.sweeps) {
+      const std::string complaint = fmt::format("undeclared identifier '{}'", sweep.name);
+      if (program.message.find(complaint) != std::string::npos) RefuseSweptDefine(sweep);
+    }
+    // The names may be in a file that did not build, which has its own message.
+    if (program.outcome != KernelOutcome::kPass && program.outcome != KernelOutcome::kNoKernels)
+      return;
+    for (const KernelInfo& kernel : program.kernels) {
+      kernels.insert(kernel.name);
+      parameters.insert(kernel.parameters.begin(), kernel.parameters.end());
+      if (!job.settings.Selects(kernel.name)) continue;
+      scalars.insert(kernel.parameters.begin(), kernel.parameters.end());
+    }
+  }
+  for (const Choices& sweep : job.sweeps) {
+    if (!scalars.contains(sweep.name) && !parameters.contains(sweep.name) &&
+        IsInSomeSource(job, driver, sweep.name)) {
+      RefuseSweptDefine(sweep);
+    }
+    RequireKnown("--sweep", sweep.name.substr(0, sweep.name.find('.')), scalars);
+  }
+  for (const auto& [flag, rules] :
+       {std::pair("--gsize", &job.global_sizes), std::pair("--lsize", &job.local_sizes)}) {
+    for (const auto& [kernel, rule] : *rules) {
+      if (!kernel.empty()) RequireKnown(flag, kernel, kernels);
+    }
+  }
+}
+
+}  // namespace clgauge::drive

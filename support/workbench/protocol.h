@@ -1,0 +1,103 @@
+// What the program asks of its worker, and what the worker answers.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/job/launch.h"
+#include "support/job/outcome.h"
+#include "support/job/reference.h"
+#include "support/job/settings.h"
+#include "support/job/source_file.h"
+#include "support/job/work_count.h"
+#include "support/measure/workload.h"
+
+namespace clgauge::drive {
+
+// The files that hold a reference's buffers, by parameter.
+struct Answers {
+  std::map<std::string, std::string> inputs;
+  std::map<std::string, std::string> outputs;
+};
+
+struct Request {
+  enum Kind {
+    kInspect,      // Build, and list the kernels.
+    kMatch,        // Only hold the parameters against the reference's.
+    kPlan,         // Choose a launch, and check it without running it.
+    kDrive,        // Run `launch` with cldrive's checks, `runs` times.
+    kMeasure,      // Check `launch`, and sample it as the fixture does.
+    kAnswer,       // The same, and write its buffers to `answers`.
+    kTry,          // Check `launch`, and sample it only while it may beat `best_ns`.
+    kAnswerWider,  // If the `wider` fills are safe, run `launch` once with them, as kAnswer does.
+    kCheckWider,   // Likewise, and hold it against `answers`.
+    kRaiseClock,
+  };
+
+  Kind kind = kInspect;
+  size_t source = 0;               // A number of the program's choosing.
+  std::optional<SourceFile> file;  // Sent only when the worker asks for it.
+  std::string kernel;
+  DriveSettings settings;
+  LaunchSpec launch;
+  std::string dump_prefix;
+  std::optional<Reference> reference;
+  Answers answers;
+  double best_ns = 0;
+  bool is_known_to_end = false;  // For kTry, from its plan.
+  bool studies_buffers = false;  // For kPlan: give each its `use`.
+  std::vector<ArgSpec> wider;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::vector<std::string> parameters;
+  uint64_t local_memory = 0;
+  uint64_t private_memory = 0;
+};
+
+struct KernelRun {
+  uint64_t transferred_bytes = 0;
+  double transfer_ns = 0;
+  double kernel_ns = 0;
+};
+
+struct Reply {
+  enum Kind {
+    kAnswer,
+    kLaunching,  // From now on the kernel's time limit applies.
+    kWorking,    // It no longer does.
+    kNeedsSource,
+    kBadUsage,
+    kCannotWrite,
+  };
+
+  Kind kind = kAnswer;
+  KernelOutcome outcome = KernelOutcome::kPass;
+  bool lacks_memory = false;  // That is why the outcome is kClError.
+  std::string message;        // The cause of a failure, or a remark on a success.
+  Warnings doubts;            // For kPlan: how the launch may differ from the meant one.
+  std::vector<KernelInfo> kernels;
+  uint64_t source_digest = 0;  // For kInspect: of the source with its includes.
+  LaunchSpec launch;
+  std::vector<KernelRun> runs;  // For kDrive.
+  Timings timings;
+  std::vector<ParameterShape> parameters;  // For kPlan.
+  bool is_known_to_end = false;            // For kPlan, if `plans_for_trial`.
+  std::optional<WorkCount> work;
+  bool took_wider = false;  // The wider fills were safe, so it ran.
+};
+
+// The worker exits with this plus the parameter's position when a guard page is touched.
+constexpr int kFirstGuardStatus = 128;
+constexpr int kGuardStatusCount = 128;
+constexpr const char* kWorkerFlag = "--drive-worker";
+
+std::string Encode(const Request& request);
+std::string Encode(const Reply& reply);
+Request DecodeRequest(const std::string& message);
+Reply DecodeReply(const std::string& message);
+
+}  // namespace clgauge::drive

@@ -1,0 +1,28 @@
+// The reference's inputs and outputs at one size, where any worker can read them.
+#pragma once
+
+#include <list>
+
+#include "support/system/bounded_process.h"
+#include "support/workbench/worker_client.h"
+
+namespace clgauge::drive {
+
+class ReferenceRun {
+ public:
+  // Runs and times it; or with `wider` fills runs it once, if that is safe. `plan` must have
+  // passed.
+  ReferenceRun(WorkerClient& driver, const Subject& subject, const Reply& plan,
+               const std::vector<ArgSpec>& wider = {});
+
+  // kNoOutput if it wrote nothing that could be compared.
+  const Reply& reply() const { return reply_; }
+  const Answers& answers() const { return answers_; }
+
+ private:
+  std::list<MemoryFile> files_;
+  Answers answers_;
+  Reply reply_;
+};
+
+}  // namespace clgauge::drive

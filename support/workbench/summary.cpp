@@ -1,0 +1,180 @@
+#include "support/workbench/summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <regex>
+
+#include "support/report/text.h"
+#include "support/system/text.h"
+
+namespace clgauge::drive {
+namespace {
+
+double CounterOf(const Row& row, const char* name) {
+  return row.counters.contains(name) ? row.counters.at(name) : 0;
+}
+
+struct Roof {
+  double flops = 0;
+  double double_flops = 0;
+  double bytes = 0;
+
+  explicit Roof(const std::vector<Row>& rows) {
+    for (const Row& row : rows) {
+      const auto raise = [&](double& limit, const char* family, const char* rate) {
+        if (row.name.starts_with(family)) limit = std::max(limit, CounterOf(row, rate));
+      };
+      raise(flops, "peak/float", "flops");
+      raise(double_flops, "peak/double", "flops");
+      raise(bytes, "bandwidth/read/", "bytes_per_second");
+    }
+  }
+
+  // The nearer of the two limits, and the share of it.
+  std::string Verdict(const Row& row) const {
+    if (flops == 0 || bytes == 0) return "limits unknown";
+    const double doubles = double_flops > 0 ? CounterOf(row, "double_flops") : 0;
+    const double arithmetic =
+        (CounterOf(row, "flops") - doubles) / flops + (doubles > 0 ? doubles / double_flops : 0);
+    const double memory = CounterOf(row, "bytes_per_second") / bytes;
+    if (arithmetic == 0 && memory == 0) return "give --flops or --bytes";
+    const double percent = 100 * std::max(arithmetic, memory);
+    return fmt::format("{:.{}f}% of {}{}", percent, percent < 10 ? 1 : 0,
+                       arithmetic > memory ? "arithmetic" : "memory",
+                       memory > std::max(arithmetic, 1.0) ? " (cached)" : "");
+  }
+};
+
+struct Entry {
+  std::string kernel;
+  bool is_reference = false;
+  const Row* row = nullptr;
+};
+
+std::string RateText(const Row& row, const char* counter) {
+  if (!row.counters.contains(counter)) return "-";
+  return MainRate({{counter, row.counters.at(counter)}}).value().Text();
+}
+
+bool IsByHostClock(const Row& row) { return row.facts.by_host_clock; }
+
+// The reference, as a row that was held against it tells of it.
+Row ReferenceBehind(const Row& row) {
+  const bool clocks_differ = row.counters.contains("reference_host_ns");
+  Row reference;
+  reference.iteration_ns = CounterOf(row, "reference_ns");
+  reference.facts.by_host_clock = IsByHostClock(row) != clocks_differ;
+  reference.counters["host_ns"] = CounterOf(row, "reference_host_ns");
+  return reference;
+}
+
+// The host's clock adds the cost of launching, so it is only held against itself.
+std::string SpeedUp(const Row& row, const Row* reference) {
+  const bool has_own = row.counters.contains("reference_ns");
+  if (reference == nullptr && !has_own) return "- ";
+  const Row base = reference != nullptr ? *reference : ReferenceBehind(row);
+  const bool by_host = IsByHostClock(row) || IsByHostClock(base);
+  const auto time_of = [&](const Row& one) {
+    return by_host && !IsByHostClock(one) ? CounterOf(one, "host_ns") : one.iteration_ns;
+  };
+  return fmt::format("{:.2f}x{}", time_of(base) / time_of(row), by_host ? '*' : ' ');
+}
+
+std::string Table(const std::string& title, std::vector<Entry> entries, const Job& job,
+                  const Roof& roof) {
+  const auto is_timed_reference = [](const Entry& e) {
+    return e.is_reference && e.row->IsMeasured();
+  };
+  const auto timed = std::find_if(entries.begin(), entries.end(), is_timed_reference);
+  const Row* reference = timed == entries.end() ? nullptr : timed->row;
+  const auto checked = std::find_if(entries.begin(), entries.end(), [](const Entry& e) {
+    return e.row->counters.contains("reference_ns");
+  });
+  Row unchosen;
+  if (reference == nullptr && checked != entries.end()) {
+    unchosen = ReferenceBehind(*checked->row);
+    entries.push_back({job.reference, true, &unchosen});
+  }
+  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+    return std::pair(!a.row->IsMeasured(), a.row->iteration_ns) <
+           std::pair(!b.row->IsMeasured(), b.row->iteration_ns);
+  });
+  size_t width = title.size();
+  for (const Entry& entry : entries) width = std::max(width, entry.kernel.size());
+  const auto line = [&](const std::string& kernel, const std::vector<std::string>& cells) {
+    std::string text =
+        fmt::format("{:<{}} {:>10}{:>14} {:>11}", kernel, width, cells[0], cells[1], cells[2]);
+    text += job.reference.empty() ? " " : fmt::format(" {:>9}", cells[3]);
+    text += fmt::format(" {:<9}  {}", cells[4], job.roofline ? cells[5] : "");
+    return text.substr(0, text.find_last_not_of(' ') + 1) + "\n";
+  };
+  std::string text =
+      "\n" + line(title, {"Time ", "Arithmetic", "Memory", "Speed-up ", "Output", "Bound"});
+  bool has_host_times = false;
+  for (const auto& [kernel, is_reference, row] : entries) {
+    if (!row->IsMeasured()) {
+      text += line(kernel, {"- ", "-", "-", "- ", row->IsFailed() ? "FAILED" : "skipped", ""});
+      continue;
+    }
+    has_host_times |= IsByHostClock(*row);
+    const char* output = is_reference ? "reference" : "unchecked";
+    text += line(kernel, {Duration(row->iteration_ns).Text() + (IsByHostClock(*row) ? '*' : ' '),
+                          RateText(*row, "flops"), RateText(*row, "bytes_per_second"),
+                          SpeedUp(*row, row == &unchosen ? row : reference),
+                          row->counters.contains("verified") ? "verified" : output,
+                          row == &unchosen ? "" : roof.Verdict(*row)});
+  }
+  if (!has_host_times) return text;
+  return text + "* By the host's clock, which adds the cost of launching" +
+         (job.reference.empty() ? ".\n" : "; in a speed-up, on both sides.\n");
+}
+
+}  // namespace
+
+std::string RooflineCases(bool with_double) {
+  return fmt::format("^(peak/(float(4|16){})|bandwidth/read/float(4|16))$",
+                     with_double ? "|double(4|8)" : "");
+}
+
+std::string SummaryTables(const Job& job, const std::vector<Row>& all_rows) {
+  static const std::regex parts(
+      R"(user/(.*)/(\w+)((?:/(?!gsize:)[\w.]+:[^/]+)*)(/tuned|/gsize:[^/]+/lsize:[^/]+))");
+  static const std::regex unplanned(R"(user/(.*)/(\w+)((?:/[\w.]+:[^/]+)*)())");
+  const std::vector<Row> rows = RepresentativeRows(all_rows);
+  std::vector<std::string> sizes;
+  std::map<std::string, std::vector<Entry>> entries;
+  size_t count = 0;
+  for (const Row& row : rows) {
+    std::smatch name;
+    if (!std::regex_match(row.name, name, parts) && !std::regex_match(row.name, name, unplanned)) {
+      continue;
+    }
+    const bool is_tuned = name[4] == "/tuned";
+    const bool is_reference = name[2] == job.reference && !is_tuned &&
+                              (job.reference_source.empty() || name[1] == job.reference_source);
+    const std::string kernel = (job.sources.size() > 1 ? name.str(1) + "/" : "") + name.str(2);
+    if (!entries.contains(name[3])) sizes.push_back(name[3]);
+    entries[name[3]].push_back({kernel + (is_tuned ? " (tuned)" : ""), is_reference, &row});
+    ++count;
+  }
+  const bool is_checked = !job.reference.empty() || !job.settings.expected_files.empty();
+  if (count < 2 && !job.roofline && !is_checked && job.tuned.empty()) return "";
+  const Roof roof(rows);
+  std::string text;
+  for (const std::string& size : sizes) {
+    const std::string title = fmt::format("{}", fmt::join(SplitList(size, '/'), " "));
+    text += Table(title.empty() ? "Kernel" : title, entries.at(size), job, roof);
+  }
+  if (job.roofline && roof.flops > 0 && roof.bytes > 0) {
+    text += fmt::format("\nThe limits: {} and {}, which meet at {:.1f} operations a byte.\n",
+                        MainRate({{"flops", roof.flops}}).value().Text(),
+                        MainRate({{"bytes_per_second", roof.bytes}}).value().Text(),
+                        roof.flops / roof.bytes);
+  }
+  return text;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,106 @@
+#include "support/workbench/user_cases.h"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <set>
+
+#include "support/system/text.h"
+#include "support/system/usage_error.h"
+#include "support/workbench/user_kernel.h"
+
+namespace clgauge::drive {
+namespace {
+
+void Register(UserCase user) {
+  const std::string name = Printable(user.name);  // The library lists its cases a line each.
+  RegisterFixture(name, std::make_unique<UserKernel>(std::move(user)));
+}
+
+// Brings out what is wrong with the flags whatever the configuration, before anything runs.
+void CheckTunedKernel(Workbench& bench, const UserCase& user) {
+  bench.job().CheckNamesInSizes(user.kernel.info.name, user.point, bench.base_defines());
+  Subject subject = bench.driver().SubjectOf(user.kernel.source, user.kernel.info);
+  subject.reference = bench.ReferenceAt(user.point);
+  subject.given = bench.job().GivenArguments(user.point);
+  bench.driver().Run(subject, {.kind = Request::kMatch});
+}
+
+void PlanLaunch(Workbench& bench, UserCase& user) {
+  const Subject subject = bench.CheckedSubjectFor(user.kernel, user.point);
+  user.plan = bench.IsReference(user.kernel) ? bench.ReferencePlan(user.point)
+                                             : bench.driver().Plan(subject);
+  bench.driver().LogPlan(subject, user.plan);
+  const LaunchSpec& launch = user.plan.launch;
+  if (launch.global.empty()) return;
+  user.name += fmt::format("/gsize:{}/lsize:{}", FormatSizes(launch.global),
+                           bench.job().settings.sweep_local ? "best" : FormatSizes(launch.local));
+}
+
+void AddCasesAt(const std::shared_ptr<Workbench>& bench, const Assignment& point,
+                std::set<std::string>& names) {
+  const Job& job = bench->job();
+  for (size_t source = 0; source < job.sources.size(); ++source) {
+    const std::string file = "user/" + job.sources[source];
+    const Reply program = bench->driver().Inspect(source);
+    if (program.outcome != KernelOutcome::kPass && names.insert(file).second) {
+      Register({bench, file, {source}, point, program});
+    }
+    for (const KernelInfo& info : program.kernels) {
+      UserCase user{bench, file + "/" + info.name, {source, info}, point};
+      for (const auto& [name, value] : bench->SweptPartOf(user.kernel, point)) {
+        user.name += fmt::format("/{}:{}", name, value);
+      }
+      if (!names.insert(user.name).second) continue;
+      user.is_tuned = !bench->TunedDefinesOf(user.kernel).empty();
+      if (user.is_tuned) {
+        CheckTunedKernel(*bench, user);
+        user.name += "/tuned";
+      } else {
+        PlanLaunch(*bench, user);
+      }
+      for (const std::optional<Expression>& amount : {job.flops, job.bytes}) {
+        if (amount) job.AmountOfWork(*amount, point, bench->base_defines());
+      }
+      Register(std::move(user));
+    }
+  }
+}
+
+// At later sizes that fails the cases instead.
+void RefuseUselessReference(Workbench& bench, const Assignment& point) {
+  const Reply& plan = bench.ReferencePlan(point);
+  const bool may_run = plan.outcome == KernelOutcome::kPass && !bench.job().only_lists;
+  const Reply& reply = may_run ? bench.RunReference(point).reply() : plan;
+  if (reply.outcome != KernelOutcome::kNoOutput && !IsAboutParameters(reply.outcome)) return;
+  throw UsageError(fmt::format("--reference={} gives nothing to compare with: {}",
+                               bench.job().reference, reply.message));
+}
+
+void AddAllCases(const Job& job, const Settings& sampling, const Device& device) {
+  const auto bench = std::make_shared<Workbench>(job, sampling, device);
+  const std::vector<Assignment> points = job.SweepPoints();
+  std::set<std::string> names;
+  // Size by size, so that the reference runs once for each.
+  for (const Assignment& point : points) AddCasesAt(bench, point, names);
+  if (bench->HasReference()) RefuseUselessReference(*bench, points.front());
+}
+
+}  // namespace
+
+void AddUserCases(const Job& job, const Settings& sampling, const Device& device) {
+  try {
+    AddAllCases(job, sampling, device);
+  } catch (const UsageError& error) {
+    // A swept value reaches the worker as an --arg, under which name that refuses it.
+    constexpr std::string_view kArg = "--arg ";
+    const std::string_view message = error.what();
+    for (const Choices& sweep : job.sweeps) {
+      if (!message.starts_with(fmt::format("{}{}=", kArg, sweep.name))) continue;
+      throw UsageError(fmt::format("--sweep {}", message.substr(kArg.size())));
+    }
+    throw;
+  }
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,222 @@
+#include "support/workbench/user_kernel.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include "support/job/argument.h"
+#include "support/job/launch_hash.h"
+#include "support/measure/statistics.h"
+#include "support/system/log.h"
+#include "support/workbench/build_log.h"
+
+namespace clgauge::drive {
+namespace {
+
+void RequirePass(const Reply& reply) {
+  if (reply.outcome == KernelOutcome::kPass) return;
+  if (reply.outcome == KernelOutcome::kWrongOutput) throw WrongOutput(reply.message);
+  if (reply.outcome == KernelOutcome::kBusy) throw Skip(SkipKind::kBusy, reply.message);
+  const std::string reason =
+      fmt::format("{}: {}", NameOf(reply.outcome), WithEachErrorOnce(reply.message));
+  if (IsAboutParameters(reply.outcome)) throw Skip(SkipKind::kUnsupported, reason);
+  if (reply.lacks_memory) {
+    throw Skip(SkipKind::kMemory, "cannot allocate the kernel's buffers: " + reply.message);
+  }
+  throw KernelFailure(reply.outcome, reason);
+}
+
+// Not even a user's reference can show that the driver cuts every launch or copy short.
+// Known data, through several work-groups, can.
+void RequireWholeCommands(Session& session) {
+  const auto words = session.Random<uint32_t>(64 * kKiB, 0, UINT32_MAX);
+  Output output(session, Allocate(session, words.size() * sizeof(uint32_t)), Repeats(words));
+  WriteRepeating(session, output.buffer(), std::as_bytes(std::span(words)));
+  output.Inspect(Check::kFull);
+}
+
+void SetHashes(Facts& facts, uint64_t fingerprint, const LaunchHashes& hashes) {
+  facts.fingerprint = fmt::format("{:016x}", fingerprint);
+  facts.launch_hash = fmt::format("{:016x}", hashes.launch);
+  facts.problem_hash = fmt::format("{:016x}", hashes.problem);
+}
+
+}  // namespace
+
+UserKernel::UserKernel(UserCase user) : user_(std::move(user)) {
+  const Job& job = user_.bench->job();
+  std::vector<std::string> counters;
+  if (user_.is_tuned) counters = Tuner::CounterNames(job);
+  if (!job.reference.empty())
+    counters.insert(counters.end(), {"reference_ns", "reference_host_ns"});
+  if (job.roofline) counters.emplace_back("double_flops");
+  Reporting(counters);
+}
+
+void UserKernel::BenchmarkCase(benchmark::State& state) {
+  Workbench& bench = *user_.bench;
+  if (user_.plan.outcome == KernelOutcome::kOutOfBounds && bench.ReferenceAt(user_.point) &&
+      !bench.IsReference(user_.kernel)) {
+    RequirePass(
+        {.outcome = user_.plan.outcome,
+         .message = user_.plan.message +
+                    "; it gets the reference's lengths, and --arg NAME=len:N gives both another"});
+  }
+  RequirePass(user_.plan);
+  RequireWholeCommands(session());
+  // The driver keeps the time limit here, and survives it.
+  bench.driver().OnWait([&session = session()] { session.Progress(); });
+  const ReferenceRun* reference = RunReference();
+  Timed timed = user_.is_tuned ? TimeWinner(reference != nullptr ? reference->answers() : Answers{})
+                               : TimeAsPlanned(reference);
+  if (reference != nullptr && timed.reply.timings.is_verified) {
+    const Timings& theirs = reference->reply().timings;
+    timed.counters["reference_ns"] = Median(theirs.nanoseconds);
+    if (theirs.by_host_clock != timed.reply.timings.by_host_clock) {
+      timed.counters["reference_host_ns"] = Median(theirs.host_nanoseconds);
+    }
+  }
+  timed.facts.warnings.merge(timed.plan.doubts);
+  const Work work = WorkOf(timed);
+  state.counters = {timed.counters.begin(), timed.counters.end()};
+  Measure(state, Workload{.work = work,
+                          .notes = timed.notes,
+                          .timings = timed.reply.timings,
+                          .facts = timed.facts});
+}
+
+const ReferenceRun* UserKernel::RunReference() {
+  Workbench& bench = *user_.bench;
+  if (!bench.HasReference()) return nullptr;
+  const auto require = [&](const Reply& reply) {
+    if (reply.outcome == KernelOutcome::kPass) return;
+    if (bench.IsReference(user_.kernel) || reply.lacks_memory ||
+        reply.outcome == KernelOutcome::kBusy) {
+      RequirePass(reply);
+    }
+    throw std::runtime_error(fmt::format("not checked or timed, since the reference failed: {}: {}",
+                                         NameOf(reply.outcome), reply.message));
+  };
+  require(bench.ReferencePlan(user_.point));
+  const ReferenceRun& run = bench.RunReference(user_.point);
+  require(run.reply());
+  return &run;
+}
+
+UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
+  Workbench& bench = *user_.bench;
+  WorkerClient& driver = bench.driver();
+  const DriveSettings& settings = driver.settings();
+  const Subject subject = bench.CheckedSubjectFor(user_.kernel, user_.point);
+  const bool is_reference = bench.IsReference(user_.kernel);
+  Timed timed{bench.base_defines(), user_.plan};
+  // A reference is often very slow, so the run that gave the answers is its first repetition.
+  if (is_reference && !std::exchange(has_run_, true) && !settings.sweep_local &&
+      settings.expected_files.empty() && settings.dump_folder.empty()) {
+    timed.reply = reference->reply();
+  } else {
+    const bool is_compared = reference != nullptr && !is_reference;
+    timed.reply = driver.Run(subject, {.kind = Request::kMeasure,
+                                       .launch = user_.plan.launch,
+                                       .answers = is_compared ? reference->answers() : Answers{}});
+    if (is_compared) CheckOnWiderInputs(subject, timed);
+  }
+  if (timed.reply.outcome == KernelOutcome::kWrongOutput && !user_.plan.doubts.empty()) {
+    timed.reply.message += "; the likely cause: " + user_.plan.message;
+  }
+  RequirePass(timed.reply);
+  if (settings.sweep_local) {
+    timed.notes.push_back("lsize=" + FormatSizes(timed.reply.launch.local));
+    Log("{}: fastest: {}\n", driver.sources()[subject.source].path,
+        driver.FlagsFor(subject, timed.reply.launch));
+  }
+  timed.facts.is_reference = is_reference;
+  // Equal for two runs only if they time the same code on the same arguments.
+  const uint64_t fingerprint = Digest(subject.build_options + FormatFlags(user_.plan.launch),
+                                      driver.Inspection(subject.source).source_digest);
+  SetHashes(timed.facts, fingerprint,
+            HashesOfWholeLaunch(user_.plan.launch, subject.given, settings.seed));
+  return timed;
+}
+
+UserKernel::Timed UserKernel::TimeWinner(const Answers& answers) {
+  Workbench& bench = *user_.bench;
+  WorkerClient& driver = bench.driver();
+  if (!has_run_) {
+    tuner_.emplace(bench, user_.name, user_.kernel, user_.point);
+    tuner_->Search(answers, [&session = session()] { session.Progress(); });
+  }
+  const bool is_first = !std::exchange(has_run_, true);
+  for (std::optional<Assignment> winner; (winner = tuner_->Winner());) {
+    const Subject subject = tuner_->SubjectFor(*winner);
+    Timed timed{*winner, driver.Plan(subject)};
+    timed.reply = timed.plan.outcome != KernelOutcome::kPass
+                      ? timed.plan
+                      : driver.Run(subject, {.kind = Request::kMeasure,
+                                             .launch = timed.plan.launch,
+                                             .answers = answers});
+    if (bench.HasReference()) CheckOnWiderInputs(subject, timed);
+    if (is_first && timed.reply.outcome != KernelOutcome::kPass &&
+        timed.reply.outcome != KernelOutcome::kBusy) {
+      tuner_->RejectWinner(timed.reply);
+      continue;
+    }
+    RequirePass(timed.reply);
+    const LaunchSpec& launch = timed.plan.launch;
+    const bool is_checked = timed.reply.timings.is_verified;
+    if (is_first) {
+      Log("{}: fastest{}: {}\n", user_.name, is_checked ? "" : " (unchecked: give --reference)",
+          driver.FlagsFor(subject, launch));
+    }
+    timed.counters = tuner_->Effects();
+    timed.facts.defines = tuner_->RelevantPart(*winner);
+    timed.notes.insert(timed.notes.begin(),
+                       {FormatAssignment(timed.facts.defines),
+                        "gsize=" + FormatSizes(launch.global), "lsize=" + FormatSizes(launch.local),
+                        "best of " + tuner_->Tally(), is_checked ? "" : "unchecked"});
+    // The hashes are of the search and not of its winner, which may differ between equal runs.
+    SetHashes(timed.facts, tuner_->Fingerprint(), tuner_->HashesOfProblem());
+    return timed;
+  }
+  throw std::runtime_error(
+      fmt::format("nothing works among {}:\n{}", tuner_->Tried(), tuner_->Failures()));
+}
+
+void UserKernel::CheckOnWiderInputs(const Subject& subject, Timed& timed) const {
+  if (timed.reply.outcome != KernelOutcome::kPass) return;
+  Reply check = user_.bench->CheckOnWiderInputs(subject, timed.reply.launch, user_.point);
+  if (check.outcome == KernelOutcome::kPass) return timed.notes.push_back(check.message);
+  check.launch = timed.reply.launch;
+  timed.reply = std::move(check);
+}
+
+Work UserKernel::WorkOf(Timed& timed) const {
+  const Job& job = user_.bench->job();
+  const WorkCount count = timed.reply.work.value_or(WorkCount{});
+  const auto amount = [&](const std::optional<Expression>& given, uint64_t counted) {
+    return given ? job.AmountOfWork(*given, user_.point, timed.defines) : counted;
+  };
+  const uint64_t flops = amount(job.flops, count.flops);
+  const uint64_t bytes = amount(job.bytes, count.bytes);
+  if (count.is_extrapolated && ((!job.flops && flops > 0) || (!job.bytes && bytes > 0))) {
+    timed.facts.warnings[Warning::kEstimated];
+  }
+  const bool lacks_flops = !job.flops && !timed.reply.work;
+  const bool lacks_bytes =
+      !job.bytes && (!timed.reply.work || (count.is_extrapolated && bytes == 0));
+  if (lacks_flops || lacks_bytes) {
+    timed.facts.warnings[Warning::kUncounted] = !lacks_bytes  ? "give --flops"
+                                                : lacks_flops ? "give --flops and --bytes"
+                                                              : "give --bytes";
+  }
+  if (job.roofline && count.double_flops > 0) {
+    const double share = static_cast<double>(count.double_flops) / static_cast<double>(count.flops);
+    timed.counters["double_flops"] =
+        share * static_cast<double>(flops) * 1e9 / Median(timed.reply.timings.nanoseconds);
+  }
+  if (flops > 0) return {.unit = Unit::kFlop, .per_sample = flops, .least_traffic = bytes};
+  return bytes > 0 ? Work{.unit = Unit::kByte, .per_sample = bytes} : Work{};
+}
+
+}  // namespace clgauge::drive

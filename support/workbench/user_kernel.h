@@ -1,0 +1,52 @@
+// The fixture of a user's kernel at one size. A worker does the launching, and survives it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/measure/device_benchmark.h"
+#include "support/workbench/tuner.h"
+#include "support/workbench/workbench.h"
+
+namespace clgauge::drive {
+
+struct UserCase {
+  std::shared_ptr<Workbench> bench;
+  std::string name;
+  KernelRef kernel;
+  Assignment point;
+  Reply plan;  // Unless it is tuned.
+  bool is_tuned = false;
+};
+
+class UserKernel : public DeviceBenchmark {
+ public:
+  explicit UserKernel(UserCase user);
+
+ private:
+  // A launch that has been checked and sampled.
+  struct Timed {
+    Assignment defines;
+    Reply plan;
+    Reply reply;
+    std::vector<std::string> notes;
+    Counters counters;
+    Facts facts;
+  };
+
+  void BenchmarkCase(benchmark::State& state) override;
+  const ReferenceRun* RunReference();
+  Timed TimeAsPlanned(const ReferenceRun* reference);
+  Timed TimeWinner(const Answers& answers);
+  // Puts a failure in place of `timed.reply`, or else names the inputs in its notes.
+  void CheckOnWiderInputs(const Subject& subject, Timed& timed) const;
+  Work WorkOf(Timed& timed) const;
+
+  UserCase user_;
+  std::optional<Tuner> tuner_;  // Later repetitions time the same winner.
+  bool has_run_ = false;
+};
+
+}  // namespace clgauge::drive

@@ -1,0 +1,241 @@
+#include "support/workbench/workbench.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/job/launch_hash.h"
+#include "support/system/log.h"
+#include "support/system/usage_error.h"
+#include "support/workbench/build_log.h"
+#include "support/workbench/job_checks.h"
+#include "support/workbench/relevance.h"
+#include "support/workbench/space.h"
+#include "support/workbench/wider_inputs.h"
+
+namespace clgauge::drive {
+namespace {
+
+constexpr size_t kBaseConfigurationsTried = 16;
+
+std::string DumpTag(const Assignment& point) {
+  return point.empty() ? "" : FormatAssignment(point) + ".";
+}
+
+}  // namespace
+
+Workbench::Workbench(Job job, const Settings& sampling, const Device& device)
+    : job_(std::move(job)) {
+  DriveSettings& settings = job_.settings;
+  settings.sampling = sampling;
+  settings.seed = sampling.seed;
+  settings.max_memory = sampling.max_memory.value_or(0);
+  settings.mutes_builds = !job_.tuned.empty() || sampling.mutes_compiler;
+  const std::vector<SourceFile> sources = ReadSources(job_.AllSources(), settings);
+  CheckTunedDefines(job_, sources);
+  WarnOfTextFiles(job_);
+  DriveSettings first = settings;
+  first.build_options = job_.BuildOptions(SpreadOverSpace(job_, 1).front());
+  driver_ = std::make_unique<WorkerClient>(device, first, sources);
+  ChooseBaseDefines();
+  if (!job_.reference.empty()) FindReference(job_.reference_source, job_.reference);
+  driver_->CheckNames(reference_ ? reference_->info.parameters : std::vector<std::string>{});
+  CheckNamesOfKernels(job_, *driver_, reference_ ? &reference_->info : nullptr);
+  std::vector<std::string> tags = {""};
+  for (const Assignment& point : job_.SweepPoints()) tags.push_back(DumpTag(point));
+  driver_->PrepareDumps(InputFiles(job_.AllSources(), settings, job_.other_inputs), tags);
+  if (!job_.tune_file.empty()) {
+    tuning_file_.emplace(job_.tune_file, TuningBasis(), device.Title(), settings.timeout_seconds);
+  }
+}
+
+void Workbench::ChooseBaseDefines() {
+  const auto all_build = [&] {
+    for (size_t source = 0; source < driver_->sources().size(); ++source) {
+      const KernelOutcome outcome = driver_->Inspection(source).outcome;
+      if (outcome != KernelOutcome::kPass && outcome != KernelOutcome::kNoKernels) return false;
+    }
+    return true;
+  };
+  if (job_.tuned.empty()) return;
+  std::vector<Assignment> candidates = SpreadOverSpace(job_, kBaseConfigurationsTried);
+  candidates.push_back(candidates.front());  // If none builds, its errors are the ones to show.
+  for (const Assignment& defines : candidates) {
+    base_defines_ = defines;
+    driver_->SetBuildOptions(job_.BuildOptions(defines));
+    if (all_build()) return;
+  }
+  CheckThatNoParameterIsTuned(job_, *driver_, base_defines_);
+}
+
+void Workbench::FindReference(const std::string& path, const std::string& name) {
+  std::set<std::string> known;
+  std::string broken;
+  for (size_t source = 0; source < driver_->sources().size(); ++source) {
+    const std::string& here = driver_->sources()[source].path;
+    if (!path.empty() && path != here) continue;
+    const Reply& program = driver_->Inspection(source);
+    if (program.outcome == KernelOutcome::kCompilationFailure) {
+      broken = fmt::format("\n{} does not build: {}", here, WithEachErrorOnce(program.message));
+    }
+    for (const KernelInfo& kernel : program.kernels) {
+      known.insert(kernel.name);
+      if (kernel.name != name) continue;
+      if (!reference_) reference_ = KernelRef{source, kernel};
+      if (driver_->sources()[reference_->source].path == here) continue;
+      throw UsageError(fmt::format("--reference: several sources have {0}; write it as {1}:{0}",
+                                   name, driver_->sources()[reference_->source].path));
+    }
+  }
+  if (reference_) return;
+  throw UsageError(fmt::format("--reference: there is no '{}' among: {}{}", name,
+                               fmt::join(known, ", "), broken));
+}
+
+bool Workbench::IsReference(const KernelRef& kernel) const {
+  return reference_ && reference_->source == kernel.source &&
+         reference_->info.name == kernel.info.name;
+}
+
+std::set<std::string> Workbench::TunedDefinesOf(const KernelRef& kernel) const {
+  if (job_.tuned.empty()) return {};
+  const SourceFile& source = driver_->sources()[kernel.source];
+  std::set<std::string> words = WordsThatReach(TextWithHeaders(job_, source), kernel.info.name);
+  words.merge(job_.NamesInSizes(kernel.info.name));
+  std::set<std::string> defines;
+  for (const Choices& axis : job_.tuned) {
+    if (words.contains(axis.name) || source.computes_includes) defines.insert(axis.name);
+  }
+  return defines;
+}
+
+Assignment Workbench::SweptPartOf(const KernelRef& kernel, const Assignment& point) const {
+  std::set<std::string> names;
+  for (const KernelRef* one : {&kernel, reference_ ? &*reference_ : &kernel}) {
+    names.insert(one->info.parameters.begin(), one->info.parameters.end());
+    names.merge(job_.NamesInSizes(one->info.name));
+  }
+  Assignment part = point;
+  std::erase_if(part, [&](const auto& entry) {
+    return !names.contains(entry.first.substr(0, entry.first.find('.')));
+  });
+  return part;
+}
+
+Subject Workbench::SubjectFor(const KernelRef& kernel, const Assignment& point,
+                              const Assignment& defines) const {
+  return {kernel.source,
+          kernel.info,
+          job_.BuildOptions(defines),
+          job_.GivenLaunch(kernel.info.name, point, defines),
+          std::nullopt,
+          DumpTag(SweptPartOf(kernel, point).empty() ? Assignment{} : point)};
+}
+
+Subject Workbench::CheckedSubjectFor(const KernelRef& kernel, const Assignment& point) {
+  Subject subject = SubjectFor(kernel, point, base_defines_);
+  if (!IsReference(kernel)) subject.reference = ReferenceAt(point);
+  return subject;
+}
+
+Reply Workbench::PlanReference(const Assignment& point) {
+  Subject subject = SubjectFor(reference_.value(), point, base_defines_);
+  const Request request{.kind = Request::kPlan, .studies_buffers = true};
+  Reply plan = driver_->Run(subject, request);
+  // The files of --expect are the answer to the usual inputs.
+  if (plan.outcome != KernelOutcome::kPass || !job_.settings.expected_files.empty()) return plan;
+  const std::vector<ArgSpec> fills = WholeByteFills(subject.given, plan);
+  if (fills.empty()) return plan;
+  subject.given.args.insert(subject.given.args.end(), fills.begin(), fills.end());
+  Reply wider = driver_->Run(subject, request);
+  const bool is_as_good = wider.outcome == KernelOutcome::kPass &&
+                          (wider.message.empty() || wider.message == plan.message) &&
+                          (wider.doubts.empty() || wider.doubts == plan.doubts);
+  return is_as_good ? wider : plan;
+}
+
+const Reply& Workbench::ReferencePlan(const Assignment& point) {
+  if (!reference_plans_.contains(point)) reference_plans_[point] = PlanReference(point);
+  return reference_plans_.at(point);
+}
+
+std::optional<Reference> Workbench::ReferenceAt(const Assignment& point) {
+  if (!reference_) return std::nullopt;
+  const Reply& plan = ReferencePlan(point);
+  if (plan.outcome != KernelOutcome::kPass) return std::nullopt;
+  return Reference{reference_->info.name, plan.parameters, plan.launch};
+}
+
+const ReferenceRun& Workbench::RunReference(const Assignment& point) {
+  if (!reference_run_ || reference_point_ != point ||
+      reference_run_->reply().outcome == KernelOutcome::kBusy) {
+    reference_run_.reset();
+    wider_run_.reset();
+    reference_point_ = point;
+    reference_run_.emplace(*driver_, SubjectFor(reference_.value(), point, base_defines_),
+                           ReferencePlan(point));
+  }
+  return *reference_run_;
+}
+
+Reply Workbench::CheckOnWiderInputs(const Subject& subject, const LaunchSpec& launch,
+                                    const Assignment& point) {
+  RunReference(point);
+  const Subject reference = SubjectFor(reference_.value(), point, base_defines_);
+  const Reply& plan = ReferencePlan(point);
+  std::vector<ArgSpec> wider;
+  if (job_.settings.expected_files.empty()) wider = WiderFills(reference.given, plan);
+  if (!wider.empty() && !wider_run_) wider_run_.emplace(*driver_, reference, plan, wider);
+  Reply reply;
+  if (wider_run_ && wider_run_->reply().outcome == KernelOutcome::kPass &&
+      wider_run_->reply().took_wider) {
+    reply = driver_->Run(subject, {.kind = Request::kCheckWider,
+                                   .launch = launch,
+                                   .answers = wider_run_->answers(),
+                                   .wider = wider});
+  }
+  if (reply.outcome != KernelOutcome::kPass) {
+    std::string flags;
+    for (const ArgSpec& spec : wider) flags += " --arg " + FormatArgSpec(spec);
+    reply.message = fmt::format(
+        "with{}: {}; a kernel that is not meant for that range needs a fill of your own", flags,
+        reply.message);
+    return reply;
+  }
+  if (!reply.took_wider) wider.clear();
+  reply.message = DescribeInputs(reference.given, plan, wider);
+  if (!reply.message.empty() && !std::exchange(has_explained_inputs_, true)) {
+    Log("note: `verified` holds for the inputs that --v=1 names; --arg NAME=fill:LOW..HIGH or "
+        "NAME=fill:file:PATH gives others\n");
+  }
+  return reply;
+}
+
+// Not of the swept and tuned values, so that a wider search resumes from a narrower one.
+TuningFile::Basis Workbench::TuningBasis() {
+  const DriveSettings& settings = job_.settings;
+  const Device& device = driver_->device();
+  TuningFile::Basis basis;
+  const auto add = [&](const char* part, const std::string& text) {
+    basis[part] = Digest(text + '\n', basis[part]);
+  };
+  for (const SourceFile& source : driver_->sources())
+    add("source or build option", TextWithHeaders(job_, source));
+  add("input", fmt::format("{} {}", HashOfLaunch(settings.given, 0), settings.seed));
+  for (const SizeRules* rules : {&job_.global_sizes, &job_.local_sizes}) {
+    for (const auto& [kernel, rule] : *rules) add("launch", kernel + ":" + rule.text());
+    add("launch", "");
+  }
+  add("reference", job_.reference_source + ":" + job_.reference);
+  for (const auto& [name, path] : settings.expected_files) {
+    add("reference", fmt::format("{} {}", name, HashOfFile(path)));
+  }
+  add("tolerance", fmt::format("{} {}", settings.tolerance.relative.value_or(-1),
+                               settings.tolerance.absolute.value_or(-1)));
+  add("device or driver", fmt::format("{} {} {}", device.name, device.platform, device.driver));
+  return basis;
+}
+
+}  // namespace clgauge::drive

@@ -1,0 +1,194 @@
+#include "support/workbench/worker/device_launch.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/job/npy.h"
+#include "support/measure/clocks.h"
+#include "support/opencl/errors.h"
+
+namespace clgauge::drive {
+namespace {
+
+std::array<size_t, 3> BoxOf(const Sizes& sizes) {
+  std::array<size_t, 3> box = {1, 1, 1};
+  std::copy(sizes.begin(), sizes.end(), box.begin());
+  return box;
+}
+
+cl::Memory NewImage(const Context& context, const Argument& argument) {
+  const Parameter& parameter = argument.parameter();
+  const Scalar texel = parameter.element.fields[0].scalar;
+  cl_image_format format = {CL_RGBA, CL_FLOAT};
+  if (!IsReal(texel))
+    format.image_channel_data_type = IsSigned(texel) ? CL_SIGNED_INT32 : CL_UNSIGNED_INT32;
+  constexpr cl_mem_object_type kTypes[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                           CL_MEM_OBJECT_IMAGE3D};
+  const auto [width, height, depth] = BoxOf(argument.length());
+  cl_image_desc shape{};
+  shape.image_type = kTypes[parameter.image_dimensions - 1];
+  shape.image_width = width;
+  shape.image_height = height;
+  shape.image_depth = depth;
+  cl_int status = CL_SUCCESS;
+  cl_mem image = clCreateImage(context.handle()(),
+                               parameter.is_writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY,
+                               &format, &shape, nullptr, &status);
+  CheckStatus(status, "clCreateImage");
+  return cl::Memory(image, false);
+}
+
+// Not by cl::Sampler's constructor, which needs OpenCL 2.0.
+cl_sampler NewSampler(const Context& context) {
+  cl_int status = CL_SUCCESS;
+  cl_sampler sampler = clCreateSampler(context.handle()(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE,
+                                       CL_FILTER_NEAREST, &status);
+  CheckStatus(status, "clCreateSampler");
+  return sampler;
+}
+
+}  // namespace
+
+DeviceLaunch::DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature,
+                           LaunchSpec launch, const DriveSettings& settings,
+                           std::function<void(Reply::Kind)> announce,
+                           const std::map<std::string, std::string>& input_files)
+    : context_(context),
+      signature_(std::move(signature)),
+      launch_(std::move(launch)),
+      seed_(settings.seed),
+      announce_(std::move(announce)),
+      slots_(signature_.parameters.size()),
+      kernel_(std::move(kernel)),
+      inputs_(slots_.size()) {
+  const std::vector<Argument> arguments =
+      MakeArguments(signature_, launch_, {Fill::kConstant, 1}, seed_);
+  for (cl_uint i = 0; i < arguments.size(); ++i) {
+    Bind(i, arguments[i], settings.guard);
+    const Parameter& parameter = arguments[i].parameter();
+    if (!parameter.HasContents()) continue;
+    const auto file = input_files.find(parameter.name);
+    inputs_[i] = file == input_files.end()
+                     ? arguments[i].Generate()
+                     : ReadDataFile(InspectDataFile(file->second, parameter), arguments[i].size());
+    inputs_[i].resize(arguments[i].size());
+  }
+}
+
+void DeviceLaunch::Bind(cl_uint position, const Argument& argument, Guard guard) {
+  Slot& slot = slots_[position];
+  switch (argument.parameter().kind) {
+    case Parameter::kValue:
+      kernel_.setArg(position, argument.size(), argument.Generate().data());
+      return;
+    case Parameter::kLocal:
+      kernel_.setArg(position, argument.size(), nullptr);
+      return;
+    case Parameter::kSampler:
+      slot.sampler = cl::Sampler(NewSampler(context_));
+      kernel_.setArg(position, sizeof(cl_sampler), &slot.sampler());
+      return;
+    case Parameter::kImage:
+      slot.memory = NewImage(context_, argument);
+      break;
+    default:
+      // Nothing can be written to constant memory, so zones would show nothing there.
+      if (argument.parameter().kind == Parameter::kConstant && !context_.device().IsCpu()) {
+        slot.memory = cl::Buffer(context_.handle(), CL_MEM_READ_ONLY, argument.size());
+        break;
+      }
+      slot.guarded = std::make_unique<GuardedBuffer>(context_, argument.size(), guard, position);
+      slot.memory = slot.guarded->handle();
+  }
+  kernel_.setArg(position, sizeof(cl_mem), &slot.memory());
+}
+
+void DeviceLaunch::SetDefaultFill(const Fill& fill) {
+  const std::vector<Argument> arguments = MakeArguments(signature_, launch_, fill, seed_);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = signature_.parameters[i];
+    if (parameter.HasContents() && !launch_.Spec(parameter.name).fill)
+      inputs_[i] = arguments[i].Generate();
+  }
+}
+
+void DeviceLaunch::Transfer(size_t position, bool upload, Bytes& bytes) {
+  const Parameter& parameter = signature_.parameters[position];
+  const std::array<size_t, 3> origin{};
+  const std::array<size_t, 3> box = BoxOf(launch_.Spec(parameter.name).length);
+  cl_command_queue queue = context_.queue()();
+  cl_mem memory = slots_[position].memory();
+  const auto copy = [&](auto* buffer_call, auto* image_call) {
+    cl_event event = nullptr;
+    CheckStatus(parameter.kind == Parameter::kImage
+                    ? image_call(queue, memory, CL_TRUE, origin.data(), box.data(), 0, 0,
+                                 bytes.data(), 0, nullptr, &event)
+                    : buffer_call(queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr,
+                                  &event),
+                upload ? "uploading an argument" : "reading back an argument");
+    return Events{cl::Event(event)};
+  };
+  const Sample sample = TimeLaunch([&] {
+    return upload ? copy(clEnqueueWriteBuffer, clEnqueueWriteImage)
+                  : copy(clEnqueueReadBuffer, clEnqueueReadImage);
+  });
+  transfers_[kBytes] += static_cast<double>(bytes.size());
+  transfers_[kCopies] += 1;
+  transfers_[kHostNs] += sample.host_ns;
+  if (ImpossibleTime(sample) != TimerFault::kNone) transfers_.erase(kEventNs);
+  if (transfers_.contains(kEventNs)) transfers_[kEventNs] += sample.event_ns.value_or(0);
+}
+
+void DeviceLaunch::Upload() {
+  transfers_ = {{kBytes, 0}, {kCopies, 0}, {kHostNs, 0}, {kEventNs, 0}};
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    const bool is_there =
+        keeps_constant_inputs_ && has_uploaded_ && !signature_.parameters[i].is_writable;
+    if (!inputs_[i].empty() && !is_there) Transfer(i, true, inputs_[i]);
+  }
+  has_uploaded_ = true;
+  GuardedPages::CatchFaults();
+  announce_(Reply::kLaunching);
+}
+
+Events DeviceLaunch::Enqueue() {
+  const auto global = BoxOf(launch_.global);
+  const auto local = BoxOf(launch_.local);
+  cl_event event = nullptr;
+  CheckStatus(clEnqueueNDRangeKernel(context_.queue()(), kernel_(), launch_.global.size(), nullptr,
+                                     global.data(), local.data(), 0, nullptr, &event),
+              "clEnqueueNDRangeKernel");
+  is_running_ = true;
+  return {cl::Event(event)};
+}
+
+void DeviceLaunch::Download() {
+  context_.queue().finish();
+  is_running_ = false;
+  announce_(Reply::kWorking);
+  outputs_.resize(slots_.size());
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    const Parameter& parameter = signature_.parameters[i];
+    if (slots_[i].guarded && !slots_[i].guarded->IsIntact()) {
+      throw KernelFailure(KernelOutcome::kOutOfBounds,
+                          "the kernel wrote outside " + parameter.name);
+    }
+    if (!parameter.is_writable) continue;
+    outputs_[i].resize(inputs_[i].size());
+    Transfer(i, false, outputs_[i]);
+  }
+}
+
+Workload DeviceLaunch::AsWorkload(std::function<void(Contents& outputs)> judge) {
+  return {.reset = [this] { Upload(); },
+          .launch = [this] { return Enqueue(); },
+          .check = [this, judge = std::move(judge)](Check) { judge(outputs_); },
+          .needs_warm_up = false,
+          .sample_counters =
+              [this] {
+                Download();
+                return transfers_;
+              }};
+}
+
+}  // namespace clgauge::drive

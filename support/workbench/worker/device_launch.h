@@ -1,0 +1,76 @@
+// One launch of a user's kernel, with its memory on the device, ready to run again and again.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/measure/workload.h"
+#include "support/workbench/worker/guarded_buffer.h"
+
+namespace clgauge::drive {
+
+// The contents of each parameter's buffer or image; empty for the other parameters.
+using Contents = std::vector<Bytes>;
+
+class DeviceLaunch {
+ public:
+  // `announce` is told when a kernel starts and when it has ended. The parameters in `input_files`
+  // get those bytes, cut or padded with zeros, in place of their fills.
+  DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature, LaunchSpec launch,
+               const DriveSettings& settings, std::function<void(Reply::Kind)> announce,
+               const std::map<std::string, std::string>& input_files);
+  DeviceLaunch(const DeviceLaunch&) = delete;
+  DeviceLaunch& operator=(const DeviceLaunch&) = delete;
+
+  const Signature& signature() const { return signature_; }
+  const LaunchSpec& launch() const { return launch_; }
+  const Contents& inputs() const { return inputs_; }
+
+  // Buffers without a fill of their own start with ones, until this says otherwise.
+  void SetDefaultFill(const Fill& fill);
+  // From now on, buffers that the kernel cannot write are uploaded only once.
+  void KeepConstantInputs() { keeps_constant_inputs_ = true; }
+  // A workload that uploads the inputs, launches, and reads back what the kernel can write, which
+  // `judge` may then take. It throws KernelFailure or cl::Error.
+  Workload AsWorkload(std::function<void(Contents& outputs)> judge);
+  // Whether the driver has accepted a launch that has not been seen to end.
+  bool is_running() const { return is_running_; }
+
+  // The counters of each sample, which describe its transfers.
+  static constexpr const char* kBytes = "bytes";
+  static constexpr const char* kEventNs = "event_ns";  // Absent if any was impossible.
+  static constexpr const char* kHostNs = "host_ns";
+  static constexpr const char* kCopies = "copies";
+
+ private:
+  struct Slot {
+    std::unique_ptr<GuardedBuffer> guarded;
+    cl::Memory memory;
+    cl::Sampler sampler;
+  };
+
+  void Bind(cl_uint position, const Argument& argument, Guard guard);
+  void Transfer(size_t position, bool upload, Bytes& bytes);
+  void Upload();
+  Events Enqueue();
+  void Download();
+
+  const Context& context_;
+  Signature signature_;
+  LaunchSpec launch_;
+  uint64_t seed_;
+  std::function<void(Reply::Kind)> announce_;
+  std::vector<Slot> slots_;
+  cl::Kernel kernel_;
+  Contents inputs_;
+  Contents outputs_;
+  Counters transfers_;
+  bool is_running_ = false;
+  bool keeps_constant_inputs_ = false;
+  bool has_uploaded_ = false;
+};
+
+}  // namespace clgauge::drive

@@ -1,0 +1,226 @@
+#include "support/workbench/worker_client.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "support/opencl/errors.h"
+#include "support/opencl/rival_drivers.h"
+#include "support/system/log.h"
+#include "support/system/usage_error.h"
+
+namespace clgauge::drive {
+namespace {
+
+// --timeout is for the kernel. A build or a large upload may rightly take longer than a short one.
+constexpr double kLeastHostSeconds = 120;
+constexpr double kWaitSliceSeconds = 0.02;
+
+void WarnOfRepeats(const std::vector<ArgSpec>& args) {
+  std::map<std::string, int> uses;
+  for (const ArgSpec& spec : args) {
+    if (++uses[spec.name] != 2) continue;
+    Log("Warning: --arg {} is repeated, so a later setting overrides an earlier one.\n", spec.name);
+  }
+}
+
+}  // namespace
+
+void RequireKnown(const std::string& flag, const std::string& name,
+                  const std::set<std::string>& known) {
+  if (known.contains(name)) return;
+  throw UsageError(
+      fmt::format("{}: there is no '{}' among: {}", flag, name, fmt::join(known, ", ")));
+}
+
+std::vector<SourceFile> ReadSources(const std::vector<std::string>& paths,
+                                    const DriveSettings& settings) {
+  std::vector<SourceFile> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back(ReadSource(path, settings.build_options));
+  return sources;
+}
+
+WorkerClient::WorkerClient(Device device, DriveSettings settings, std::vector<SourceFile> sources,
+                           std::string dump_tag)
+    : device_(std::move(device)),
+      settings_(std::move(settings)),
+      sources_(std::move(sources)),
+      dump_tag_(std::move(dump_tag)),
+      inspections_(sources_.size()) {}
+
+void WorkerClient::SetBuildOptions(const std::string& options) {
+  if (std::exchange(settings_.build_options, options) != options)
+    inspections_.assign(sources_.size(), std::nullopt);
+}
+
+Subject WorkerClient::SubjectOf(size_t source, const KernelInfo& kernel) const {
+  return {source, kernel, settings_.build_options, settings_.given};
+}
+
+std::string WorkerClient::DumpPrefix(const Subject& subject) const {
+  return fmt::format("{}/{}{}{}.{}", settings_.dump_folder, dump_tag_,
+                     sources_.size() > 1 ? fmt::format("{}.", subject.source) : "",
+                     subject.kernel.name, subject.dump_tag);
+}
+
+void WorkerClient::PrepareDumps(const InputFiles& inputs, const std::vector<std::string>& tags) {
+  if (settings_.dump_folder.empty()) return;
+  // The dumps' names take a build of every source, so first see whether an input is there at all.
+  std::error_code error;
+  const std::filesystem::directory_iterator entries(
+      std::filesystem::weakly_canonical(settings_.dump_folder, error), error);
+  const bool holds_input = std::any_of(begin(entries), end(entries), [&](const auto& entry) {
+    return entry.path().extension() == settings_.dump_suffix && inputs.Holds(entry.path());
+  });
+  for (size_t source = 0; holds_input && source < sources_.size(); ++source) {
+    for (const KernelInfo& kernel : Inspect(source).kernels) {
+      for (const std::string& tag : tags) {
+        const std::string prefix =
+            DumpPrefix({.source = source, .kernel = kernel, .dump_tag = tag});
+        for (const std::string& parameter : kernel.parameters) {
+          inputs.Protect("--dump", fmt::format("{}{}{}", prefix, parameter, settings_.dump_suffix));
+        }
+      }
+    }
+  }
+  std::filesystem::create_directories(settings_.dump_folder, error);
+  if (error) {
+    throw UsageError(fmt::format("--dump: cannot make the folder {}: {}", settings_.dump_folder,
+                                 error.message()));
+  }
+}
+
+void WorkerClient::CheckNames(const std::vector<std::string>& other_parameters) {
+  WarnOfRepeats(settings_.given.args);
+  if (settings_.kernels.empty() && settings_.given.args.empty() && settings_.expected_files.empty())
+    return;
+  std::set<std::string> kernels;
+  std::set<std::string> parameters(other_parameters.begin(), other_parameters.end());
+  for (size_t source = 0; source < sources_.size(); ++source) {
+    const Reply& reply = Inspection(source);
+    // The names may be in the file that did not build, which has its own message.
+    if (reply.outcome != KernelOutcome::kPass && reply.outcome != KernelOutcome::kNoKernels) return;
+    for (const KernelInfo& kernel : reply.kernels) {
+      kernels.insert(kernel.name);
+      if (settings_.Selects(kernel.name))
+        parameters.insert(kernel.parameters.begin(), kernel.parameters.end());
+    }
+  }
+  for (const std::string& name : settings_.kernels) RequireKnown("--kernel", name, kernels);
+  for (const auto& [name, path] : settings_.expected_files)
+    RequireKnown("--expect", name, parameters);
+  for (const ArgSpec& spec : settings_.given.args) {
+    RequireKnown("--arg", spec.name.substr(0, spec.name.find('.')), parameters);
+  }
+}
+
+const Reply& WorkerClient::Inspection(size_t source) {
+  std::optional<Reply>& reply = inspections_[source];
+  if (!reply) reply = Run(SubjectOf(source, {}), {.kind = Request::kInspect});
+  if (reply->outcome == KernelOutcome::kPass && !reply->message.empty() &&
+      !std::exchange(has_warned_, true)) {
+    Log("note: {}\n", reply->message);
+  }
+  return *reply;
+}
+
+Reply WorkerClient::Inspect(size_t source) {
+  Reply reply = Inspection(source);
+  std::erase_if(reply.kernels, [&](const KernelInfo& k) { return !settings_.Selects(k.name); });
+  return reply;
+}
+
+void WorkerClient::LogPlan(const Subject& subject, const Reply& plan) const {
+  if (!settings_.automatic || plan.outcome != KernelOutcome::kPass) return;
+  const std::string& path = sources_[subject.source].path;
+  Log("{}: {}\n", path, FlagsFor(subject, plan.launch));
+  if (!plan.message.empty()) Log("{}: {}: note: {}\n", path, subject.kernel.name, plan.message);
+}
+
+Reply WorkerClient::Run(const Subject& subject, Request request) {
+  request.source = subject.source;
+  request.kernel = subject.kernel.name;
+  request.reference = subject.reference;
+  request.settings = settings_;
+  request.settings.build_options = subject.build_options;
+  request.settings.given = subject.given;
+  const bool dumps = request.kind == Request::kDrive || request.kind == Request::kMeasure ||
+                     request.kind == Request::kCheckWider;
+  if (dumps && !settings_.dump_folder.empty()) request.dump_prefix = DumpPrefix(subject);
+  return Ask(std::move(request), subject.kernel);
+}
+
+std::string WorkerClient::FlagsFor(const Subject& subject, const LaunchSpec& launch) const {
+  std::string flags =
+      fmt::format("--kernel={} {}", ShellQuoted(subject.kernel.name), FormatFlags(launch));
+  if (settings_.seed != DriveSettings().seed) flags += fmt::format(" --seed={}", settings_.seed);
+  if (!subject.build_options.empty())
+    flags += " --cl_build_opt=" + ShellQuoted(subject.build_options);
+  return flags;
+}
+
+void WorkerClient::StartWorker() {
+  worker_.reset();
+  worker_ = std::make_unique<WorkerProcess>(std::vector<std::string>{
+      OwnExecutable(), kWorkerFlag, std::to_string(ExposeToChildren(device_)),
+      std::to_string(device_.index_in_platform)});
+}
+
+Reply WorkerClient::Ask(Request request, const KernelInfo& kernel) {
+  if (!worker_) StartWorker();
+  Reply reply = worker_->channel().Send(Encode(request)) ? AwaitReply(kernel) : LoseWorker(kernel);
+  if (reply.kind == Reply::kNeedsSource) {
+    request.file = sources_[request.source];
+    return Ask(std::move(request), kernel);
+  }
+  if (reply.kind == Reply::kBadUsage) throw UsageError(reply.message);
+  if (reply.kind == Reply::kCannotWrite) throw std::runtime_error(reply.message);
+  // After these the worker's memory or its context may be damaged.
+  if (reply.outcome >= KernelOutcome::kClError && request.kind != Request::kPlan) worker_.reset();
+  return reply;
+}
+
+Reply WorkerClient::AwaitReply(const KernelInfo& kernel) {
+  for (bool launching = false;;) {
+    const double limit = std::max(settings_.timeout_seconds, launching ? 0 : kLeastHostSeconds);
+    // Waits are counted, since a clock would also count the time for which Ctrl-Z holds us.
+    for (int waits = 0; !worker_->channel().Wait(kWaitSliceSeconds); on_wait_()) {
+      if (++waits * kWaitSliceSeconds < limit) continue;
+      worker_->Stop(0);
+      worker_.reset();
+      return {.outcome = KernelOutcome::kTimeout,
+              .message = fmt::format("{} did not end within {} s (--timeout)",
+                                     launching ? "a launch" : "building or preparing it", limit)};
+    }
+    on_wait_();
+    const std::optional<std::string> message = worker_->channel().Receive();
+    if (!message) return LoseWorker(kernel);
+    Reply reply;
+    try {
+      reply = DecodeReply(*message);
+    } catch (const std::exception&) {
+      return LoseWorker(kernel);
+    }
+    if (reply.kind != Reply::kLaunching && reply.kind != Reply::kWorking) return reply;
+    launching = reply.kind == Reply::kLaunching;
+  }
+}
+
+Reply WorkerClient::LoseWorker(const KernelInfo& kernel) {
+  const ProcessEnd end = worker_->Stop(WorkerProcess::kGraceSeconds);
+  worker_.reset();
+  const auto position = static_cast<size_t>(end.status - kFirstGuardStatus);
+  if (end.signal == 0 && position < kernel.parameters.size()) {
+    return {.outcome = KernelOutcome::kOutOfBounds,
+            .message = "the kernel reached outside " + kernel.parameters[position]};
+  }
+  return {.outcome = KernelOutcome::kCrash, .message = "the worker ended with " + Describe(end)};
+}
+
+}  // namespace clgauge::drive
