@@ -1,5 +1,6 @@
 """What other CMake projects get. scripts/check_package also builds them, which takes longer."""
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -93,3 +94,22 @@ def test_any_name_and_content_is_embedded(project, tmp_path):
 def test_what_cannot_be_embedded_is_named(project, arguments, files, cause):
     status, log = project(f"add_custom_target(taken)\nclgauge_embed_kernels({arguments})", files)
     assert status != 0 and cause in log
+
+
+def test_the_core_is_configured_without_the_workbenchs_libraries(tmp_path):
+    status, log = cmake("-S", ROOT, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_ICU=ON")
+    assert status == 0 and "--srcs and bench_drive are left out" in log
+    compiled = (tmp_path / "compile_commands.json").read_text()
+    assert "clgauge_families" in compiled
+    assert [name for name in ("job", "simulator", "planner", "workbench", "cldrive")
+            if f"/support/{name}/" in compiled] == []
+
+
+def test_each_layer_includes_only_those_before_it():
+    layers = re.findall(r"add_subdirectory\((\w+)\)", (ROOT / "support/CMakeLists.txt").read_text())
+    assert sorted(layers) == sorted(path.name for path in (ROOT / "support").iterdir()
+                                    if path.is_dir())
+    assert [(path.name, used) for rank, layer in enumerate(layers)
+            for path in (ROOT / "support" / layer).rglob("*") if path.suffix in (".h", ".cpp")
+            for used in re.findall(r'#include "support/(\w+)/', path.read_text())
+            if used not in layers[:rank + 1]] == []

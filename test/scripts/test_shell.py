@@ -96,3 +96,20 @@ def test_a_failed_test_fails_the_run(shell, tmp_path):
     (tmp_path / "CTestTestfile.cmake").write_text("add_test(some false)")
     run = shell("run_tests .")
     assert run.returncode != 0 and "left out" not in run.stdout
+
+
+@pytest.mark.parametrize("flags, built_before, with_workbench", [
+    ("--benchmark_filter=peak/float4", False, False), ("--benchmark_out=--srcs", False, False),
+    ("--runs=2 --srcs=a.cl", False, True), ("--config job.toml", False, True), ("", True, True)])
+def test_only_what_the_flags_need_is_installed_and_built(shell, tmp_path, flags, built_before,
+                                                         with_workbench):
+    if built_before:
+        program(tmp_path / "build/clgauge_workbench", "")
+    run = shell("require_packages() { echo $*; }; prefer_packages() { :; }; "
+                "require_llvm() { echo llvm; }; build_programs() { echo $*; }; "
+                f"build_bench_all {flags}")
+    words = set(run.stdout.split())
+    workbench = {"clgauge_workbench", "llvm", "libicu-dev", "libmuparser-dev"}
+    assert {"bench_all", "libbenchmark-dev"} <= words
+    assert words & workbench == (workbench if with_workbench else set())
+    assert not words & {"bench_drive", "libprotobuf-dev"}
