@@ -15,7 +15,8 @@ constexpr int kShortAuditLaunches = 7;
 constexpr int kConfirmingLaunches = 3;
 constexpr int kLongAuditLaunches = 16;
 constexpr double kSameClock = 0.9;
-// As kRoughAgreement, for an audit that may try until it meets a quiet moment.
+// The least ratio of event time to host time in Recheck. It is stricter than kRoughAgreement,
+// because Recheck can retry until the host is quiet.
 constexpr double kAuditAgreement = 0.97;
 
 constexpr double kShortestImitatedNs = 5e3;  // Several ticks of a microsecond timer.
@@ -25,12 +26,13 @@ constexpr int kBatchAttempts = 3;
 
 constexpr double kPacingPieceNs = 100e3;
 constexpr double kOverheadsInPacingPiece = 20;
-constexpr double kFirstSharingTestNs = 20e6;  // Longer than a frame of a desktop.
+constexpr double kFirstSharingTestNs = 20e6;  // Longer than one frame of a desktop display.
 // On an idle H100, long and short launches keep the same pace within 1%.
 constexpr double kInterruptedSlowdown = 1.03;
 constexpr double kLongestTwoTurnsNs = 200e6;
 constexpr double kQuietNsAfterInterruption = 300e6;
-// A launch on an idle H100 waits 7 us, and one behind another process up to 2,400.
+// A wait is suspicious if it exceeds kUsualWaits * the shortest wait + kLongWaitNs. On an H100, a
+// launch waits 7 us when the GPU is idle, and up to 2,400 us behind another process.
 constexpr double kUsualWaits = 4;
 constexpr double kLongWaitNs = 100e3;
 
@@ -45,7 +47,8 @@ ClockAudit::ClockAudit(Context& context, const cl::Program& harness, Scope scope
   for (double long_ns = 0; long_ns < enough_ns && steps < Spinner::kMostSteps;) {
     steps = std::min(2 * steps, Spinner::kMostSteps);
     long_ns = Spin(steps).host_ns;
-    // On a busy host, a delayed launch must not pass for a long one: the device would seem slow.
+    // Repeat the launch, because a busy host may have delayed it. Mistaking a delayed launch for a
+    // long one would make the device seem slow.
     for (int repeat = 0; repeat < kConfirmingLaunches && long_ns >= enough_ns; ++repeat) {
       long_ns = std::min(long_ns, Spin(steps).host_ns);
     }
@@ -77,10 +80,11 @@ Sample ClockAudit::Spin(cl_uint steps) {
   if (steps < long_steps_) return sample;
   has_hint_of_sharing_ |= sample.event_ns > kInterruptedSlowdown * step_ns_ * steps;
   const double by_host = (sample.host_ns - round_trip_ns_) / (steps - Spinner::kFewestSteps);
-  // Where round trips vary by milliseconds, that can come out too short.
+  // Where round trips vary by milliseconds, `by_host` can be too low, so the events give a floor.
   const double by_events = fault_ == TimerFault::kNone ? sample.event_ns.value_or(0) / steps : 0;
   step_ns_ = std::min(step_ns_, std::max({by_host, by_events, Spinner::kLeastNsInStep}));
-  // The cost of launching is the shortest launch less its steps, so both must be of one clock.
+  // Launch overhead = the shortest launch's time - the time of its steps. Both terms must be
+  // measured at the same clock speed, so time the shortest launch again if the device has sped up.
   if (step_ns_ < kSameClock * step_ns_at_shortest_ && steps > Spinner::kFewestSteps) {
     step_ns_at_shortest_ = step_ns_;
     TimeShortestLaunch();
@@ -125,7 +129,7 @@ void ClockAudit::Recheck() {
     const double busy_ns = std::max(1.0, sample.host_ns - round_trip_ns_ - WaitForOthersNs(sample));
     best_share = std::max(best_share, sample.event_ns.value_or(0) / busy_ns);
     if (fault_ != TimerFault::kNone || best_share >= kAuditAgreement) return;
-    // A host that wakes late matters less to a longer launch.
+    // Try a longer launch, in which a late wake-up of the host is a smaller share of the time.
     if (busy_ns < kLongestAuditLaunchNs / 2) steps = std::min(2 * steps, Spinner::kMostSteps);
   }
   fault_ = best_share < kRoughAgreement ? TimerFault::kFarBelowHost : TimerFault::kBelowHost;
@@ -157,17 +161,17 @@ ClockAudit::PaceTest ClockAudit::TestPace(double nanoseconds) {
   empty_launch_ns_ = overhead_ns;
 
   const auto length_of_piece = [&](size_t index) {
-    // Some timers give short commands too short a duration, so the time until the next one starts
-    // counts instead, unless the driver or another process has clearly come in between.
+    // Some timers under-report short commands, so use the interval until the next command starts,
+    // unless the driver or another process has clearly delayed that command.
     const double interval_ns = TimeBetweenStarts(events[index], events[index + 1]).value_or(0);
     return interval_ns < 2 * piece_ns ? interval_ns : EventTime({events[index]}).value_or(0);
   };
-  // One of a pair may meet the end of a time slice, so the faster one counts.
+  // One launch of a pair may be interrupted by the end of a time slice, so use the faster one.
   const auto step_ns_of_pair = [&](size_t first) {
     const double length_ns = std::min(length_of_piece(first), length_of_piece(first + 1));
     return (length_ns - overhead_ns) / piece_steps;
   };
-  // The clock may change meanwhile, which is not to count as an interruption.
+  // Use the slower pair, so that a change of clock speed is not mistaken for an interruption.
   const double step_ns = std::max(step_ns_of_pair(0), step_ns_of_pair(long_count + 2));
   if (step_ns < Spinner::kLeastNsInStep) return {};
   double long_ns = 0;
@@ -182,7 +186,8 @@ ClockAudit::PaceTest ClockAudit::TestPace(double nanoseconds) {
 double ClockAudit::SlowdownByOthers(double nanoseconds) {
   has_hint_of_sharing_ = false;
   PaceTest test = TestPace(nanoseconds);
-  // The wait shows how long the other process's turn is. Ours may be as long, and hold the test.
+  // The initial wait shows how long the other process's time slice is. Our slice may be as long, so
+  // that the whole test fitted in it. If so, repeat the test at twice the length of the wait.
   if (const double two_turns_ns = std::min(2 * test.wait_ns, kLongestTwoTurnsNs);
       test.slowdown <= kInterruptedSlowdown && nanoseconds >= kSeveralTimeSlicesNs &&
       nanoseconds < two_turns_ns) {
@@ -190,7 +195,8 @@ double ClockAudit::SlowdownByOthers(double nanoseconds) {
   }
   if (test.slowdown > kInterruptedSlowdown) {
     quiet_ns_wanted_ = kQuietNsAfterInterruption;
-    // If the device was shared from the start, these two held the other process's time.
+    // If the device was shared from the start, these two estimates included the other process's
+    // time.
     step_ns_ = std::min(step_ns_, test.step_ns);
     round_trip_ns_ = std::min(round_trip_ns_, round_trip_without_wait_ns_);
   } else if (nanoseconds >= kSeveralTimeSlicesNs) {
@@ -199,7 +205,8 @@ double ClockAudit::SlowdownByOthers(double nanoseconds) {
   return test.slowdown;
 }
 
-// A batch of launches cannot be faster than the device's best pace, nor slower than the host saw.
+// Whether the event timer is right for a batch of launches of about `nanoseconds` each. Their times
+// must be neither far below what the device's best pace allows, nor above the host's time.
 bool ClockAudit::BatchAgrees(double nanoseconds) {
   const cl_uint steps = StepsLasting(nanoseconds);
   const double least_ns = steps * step_ns_;
@@ -222,7 +229,7 @@ TimerFault ClockAudit::FaultAtLength(double nanoseconds) {
   if (fault_ != TimerFault::kNone || nanoseconds > kLongestImitatedNs) return fault_;
   for (int attempt = 0; attempt < kBatchAttempts; ++attempt) {
     if (BatchAgrees(std::max(nanoseconds, kShortestImitatedNs))) return TimerFault::kNone;
-    // The device may have become faster than it was ever seen to be.
+    // The device may now be faster than its best known pace, so measure the pace again.
     for (int repeat = 0; repeat < kConfirmingLaunches; ++repeat) SpinLong();
   }
   return fault_ != TimerFault::kNone ? fault_ : TimerFault::kWrongWhenShort;
@@ -240,7 +247,8 @@ TimerFault ClockAudit::FaultOf(const std::vector<Sample>& samples, Clock clock) 
     by_host.push_back((HostBusyNs(sample) - std::max(sample.filler_ns, WaitForOthersNs(sample))) /
                       commands);
   }
-  // A command's true length lies between what the two clocks say.
+  // A command's true length lies between the two clocks' readings, so test the timer at both
+  // lengths.
   const double shorter_ns = Median(by_events);
   const double longer_ns = Least(by_host);
   const TimerFault at_shorter = FaultAtLength(shorter_ns);

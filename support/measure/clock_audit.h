@@ -1,8 +1,11 @@
-// What launches of known length reveal about a device: its pace, whether its event timer tells the
-// truth, and whether another process takes turns on it.
+// ClockAudit uses launches of known length (see spinner.h) to learn three things about a device:
+// its speed, whether its event timer is accurate, and whether another process is using it.
 //
-// The last two must be judged together. A GPU gives each process time slices of about 2 ms, and a
-// launch first waits for its turn. To the host's clock that looks just like a timer that reads low.
+// The last two must be judged together. A shared GPU gives each process time slices of about 2 ms,
+// and a launch first waits for its slice. If the events say 4 ms and the host clock says 6 ms,
+// either the timer reads low or the launch waited 2 ms for another process.
+//
+// In this class, "pace" is the time that one step of the spinner takes.
 #pragma once
 
 #include <limits>
@@ -18,7 +21,8 @@ inline constexpr double kSeveralTimeSlicesNs = 5e6;
 
 class ClockAudit {
  public:
-  // Processes that share a device cannot judge its timer: each one's launches wait for the others'.
+  // What to test. Processes that build ahead use kPace: they share the device, so their launches
+  // wait for each other and cannot test its timer.
   enum class Scope { kPace, kPaceAndTimer, kPaceTimerAndSharing };
 
   ClockAudit(Context& context, const cl::Program& harness, Scope scope);
@@ -26,47 +30,52 @@ class ClockAudit {
   TimerFault fault() const { return fault_; }
   // The host's time for a very short launch.
   double round_trip_ns() const { return round_trip_ns_; }
-  // What launching adds to a sample, on the clock that can be believed.
+  // The time that launching adds to a sample: by the event timer, or by the host clock if the timer
+  // is faulty.
   double overhead_ns() const;
-  // Dependent ones, in one work-group: a slow pace.
+  // Operations per second in one work-group, when each operation depends on the previous one. This
+  // is a low estimate of a work-group's speed.
   double group_operations_per_second() const;
 
   Spinner& spinner() { return spinner_; }
-  // The spinner's steps that last this long at the best pace yet seen.
+  // The number of spinner steps that take `nanoseconds` at the fastest pace seen so far.
   cl_uint StepsLasting(double nanoseconds) const;
   // Keeps the device busy for milliseconds.
   Sample SpinLong() { return Spin(long_steps_); }
 
   // How long the device worked for a sample, without the cost of launching.
   double BusyNs(const Sample& sample) const;
-  // The same by the host's clock alone, which a false timer cannot make too short.
+  // Like BusyNs, but uses only the host clock, so a faulty event timer cannot make it too short.
   double HostBusyNs(const Sample& sample) const;
 
-  // Brings fault() up to date: a timer may go wrong late, under samples too short to show it.
+  // Tests the event timer again and updates fault(). A timer may go wrong in the middle of a run,
+  // during samples that are too short to show the error.
   void Recheck();
-  // Why the event times of these samples of one workload cannot be believed. Commands that are too
-  // short for the host's clock are imitated by launches of known length.
+  // Why the event times of one workload's `samples` cannot be trusted, or kNone. The host clock
+  // cannot time short commands, so the timer is tested on spinner launches of the same length.
   TimerFault FaultOf(const std::vector<Sample>& samples, Clock clock);
   TimerFault FaultAtLength(double nanoseconds);
 
   bool can_see_sharing() const { return watches_sharing_ && fault_ == TimerFault::kNone; }
   // Whether another process has interrupted a launch lately.
   bool is_shared() const { return quiet_ns_wanted_ > 0; }
-  // The same, or something has hinted at it since the last test.
+  // Whether is_shared(), or a slow or delayed launch has suggested sharing since the last test.
   bool suspects_sharing() const { return has_hint_of_sharing_ || is_shared(); }
-  // Takes it as a hint if the sample waited unusually long to start.
+  // Raises a suspicion of sharing if `sample` waited unusually long to start.
   void NoticeWait(const Sample& sample);
-  // Tests for sharing: how many times longer than it should a launch of `nanoseconds` takes. The
-  // pace comes from launches just before and after it, which are too short to be interrupted.
+  // Tests for sharing. Runs the spinner for about `nanoseconds`, and returns actual time / expected
+  // time. The expected time comes from launches just before and after, which are too short to be
+  // interrupted.
   double SlowdownByOthers(double nanoseconds);
 
  private:
-  static constexpr double kUnknown = std::numeric_limits<double>::max();  // Above any time.
+  // Greater than any real time.
+  static constexpr double kUnknown = std::numeric_limits<double>::max();
 
   struct PaceTest {
-    double slowdown = 1;  // Of the long launches, against the short ones' pace.
-    double step_ns = 0;   // That pace.
-    double wait_ns = 0;   // Before the first of them started.
+    double slowdown = 1;  // The long launches' time per step / the short launches' time per step.
+    double step_ns = 0;   // The short launches' time per step.
+    double wait_ns = 0;   // How long the test's first launch waited to start.
   };
 
   PaceTest TestPace(double nanoseconds);
@@ -80,12 +89,14 @@ class ClockAudit {
   double round_trip_ns_ = kUnknown;
   double shortest_event_ns_ = kUnknown;
   double step_ns_ = kUnknown;
-  double step_ns_at_shortest_ = kUnknown;  // The pace when those first two were last measured.
+  // The value of step_ns_ when TimeShortestLaunch last ran.
+  double step_ns_at_shortest_ = kUnknown;
   cl_uint long_steps_ = Spinner::kMostSteps;
 
   bool watches_sharing_;
   bool has_hint_of_sharing_ = false;
-  double quiet_ns_wanted_ = 0;  // Of uninterrupted tests, before the device counts as ours again.
+  // How much more test time must pass uninterrupted before the device counts as unshared again.
+  double quiet_ns_wanted_ = 0;
   std::optional<double> empty_launch_ns_;
   double least_wait_ns_ = kUnknown;
   double round_trip_without_wait_ns_ = kUnknown;

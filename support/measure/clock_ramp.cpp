@@ -11,7 +11,7 @@ namespace {
 constexpr double kTestLaunchNs = 200e3;
 constexpr double kLongestTestLaunchNs = 25e6;
 constexpr double kOverheadsInTestLaunch = 10;
-constexpr size_t kTestLaunchTries = 5;  // One may be disturbed, and so may a few in a row.
+constexpr size_t kTestLaunchTries = 5;  // One launch may be disturbed, or even a few in a row.
 constexpr double kWarmShare = 0.9;
 // Beside a process that holds an H100 at its power cap, the clock falls by a third. It recovers in
 // about half a second while our test kernel, which draws little, takes every other time slice.
@@ -40,7 +40,7 @@ double ClockRamp::TypicalTestNs() {
 bool ClockRamp::Reaches(double test_ns) {
   for (size_t attempt = 0; attempt < kTestLaunchTries; ++attempt) {
     const double time = TimeTestLaunch();
-    // A ramp that is slower than was waited for ends during the first cases.
+    // The clock may have risen further since Learn, if it needs longer than --clock-ramp allows.
     if (time < kRoughAgreement * warm_ns_) warm_ns_ = std::min(warm_ns_, TypicalTestNs());
     if (kWarmShare * time > test_ns) continue;
     reachable_ns_ = std::clamp(time, warm_ns_, std::max(warm_ns_, reachable_ns_));
@@ -50,10 +50,10 @@ bool ClockRamp::Reaches(double test_ns) {
 }
 
 void ClockRamp::StayBusy(double seconds) {
-  audit_.SpinLong();  // Shows the audit the present pace.
+  audit_.SpinLong();  // Updates the audit's estimate of the pace.
   const cl_uint steps = audit_.StepsLasting(std::clamp(
       kOverheadsInTestLaunch * audit_.round_trip_ns(), 10 * kTestLaunchNs, kLongestTestLaunchNs));
-  // One is always waiting behind the one that runs, so the device is never idle.
+  // Keep one launch queued behind the running one, so that the device is never idle.
   cl::Event running = audit_.spinner().Enqueue(steps);
   for (const Stopwatch watch; watch.Seconds() < seconds; on_progress_()) {
     const cl::Event before = std::exchange(running, audit_.spinner().Enqueue(steps));
@@ -68,7 +68,7 @@ void ClockRamp::Learn() {
   steps_ = audit_.StepsLasting(std::clamp(kOverheadsInTestLaunch * audit_.overhead_ns(),
                                           kTestLaunchNs, kLongestTestLaunchNs));
   warm_ns_ = TypicalTestNs();
-  // For longer, if the clock is still rising.
+  // Keep the device busy for longer while its clock is still rising.
   for (bool rising = true; rising && watch.Seconds() < kRampsWaitedFor * seconds_;) {
     StayBusy(0.25 * seconds_);
     const double latest_ns = TypicalTestNs();
@@ -82,13 +82,14 @@ double ClockRamp::Raise() {
   if (seconds_ == 0) return 1;
   if (steps_ == 0) Learn();
   if (since_found_warm_ && since_found_warm_->Seconds() < kTrustedForSeconds) return share_;
-  // A device that had to be woken is looked at again before the very next sample.
+  // Trust the result for a moment. If the device has to be ramped up, the loop resets this timer,
+  // so that the speed is tested again before the very next sample.
   since_found_warm_.emplace();
   const double step_seconds = audit_.is_shared() ? kSharedRecoverySeconds : kTrustedForSeconds;
   for (const Stopwatch watch; !Reaches(reachable_ns_); StayBusy(step_seconds)) {
     since_found_warm_.reset();
     if (watch.Seconds() < kRampsWaitedFor * seconds_) continue;
-    // A hot device stays slow. Waiting again before every sample would not help it.
+    // Give up and accept the present speed. A hot device stays slow, however often we wait for it.
     reachable_ns_ = TypicalTestNs();
     break;
   }

@@ -1,5 +1,8 @@
-// Many devices lower their clock when idle, and raise it only after a while under load. A short
-// launch of known work, the test launch, tells whether the clock is up.
+// Brings a device up to its full clock speed before a sample is taken.
+//
+// Many devices lower their clock when idle, and raise it only after some time under load. On first
+// use, ClockRamp keeps the device busy and then times a short test launch, to learn what full speed
+// is. Later it repeats the test launch, and keeps the device busy for as long as that is slow.
 #pragma once
 
 #include <functional>
@@ -14,11 +17,11 @@ class ClockRamp {
   // `seconds` is how long the clock may take to rise. With 0, nothing is ever launched.
   ClockRamp(ClockAudit& audit, double seconds, std::function<void()> on_progress);
 
-  // Keeps the device busy until it is as fast as it has been, unless that was seen a moment ago.
-  // Returns its speed as a share of that, which is 1 unless it never came back.
+  // Keeps the device busy until it is back at its best speed, unless that was confirmed a moment
+  // ago. Returns the speed reached / the best speed, which is 1 unless the device did not recover.
   double Raise();
-  // Raise is content with 90% of the full speed, and on a shared GPU the other process's power
-  // keeps the clock near that mark. This waits for the rest, and returns the share that it reached.
+  // Raise accepts 90% of full speed, and on a shared GPU the other process's power draw keeps the
+  // clock near that level. This function waits for full speed, and returns the fraction reached.
   double RecoverFromNeighbour();
 
  private:
@@ -32,8 +35,9 @@ class ClockRamp {
   double seconds_;
   std::function<void()> on_progress_;
   cl_uint steps_ = 0;
-  double warm_ns_ = 0;       // The test launch's time at the full clock.
-  double reachable_ns_ = 0;  // Longer, once waiting for that has failed.
+  double warm_ns_ = 0;  // The test launch's time at the full clock.
+  // The time that Raise waits for. It exceeds warm_ns_ once waiting for full speed has failed.
+  double reachable_ns_ = 0;
   double share_ = 1;
   std::optional<Stopwatch> since_found_warm_;
 };

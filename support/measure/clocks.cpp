@@ -93,8 +93,8 @@ TimerFault FaultInSamples(const std::vector<Sample>& samples, Clock clock, doubl
     least_host = std::min(least_host, sample.host_ns - launch_costs - wait_ns - 50e3);
     least_event = std::min(least_event, sample.event_ns.value_or(0));
   }
-  // The host may be late for any one sample, but no sample can be much faster than the fastest
-  // that the host saw.
+  // The host may be late for any one sample, so compare the minima: the shortest event time cannot
+  // be far below the shortest host time.
   const bool too_fast = clock == Clock::kEvents && least_event < kRoughAgreement * least_host;
   return too_fast ? TimerFault::kFarBelowHost : TimerFault::kNone;
 }

@@ -1,4 +1,4 @@
-// The two clocks: the driver's event timer, and the host's, which it is held against.
+// The two clocks that time a sample: the driver's event timer, and the host clock that checks it.
 #pragma once
 
 #include <chrono>
@@ -19,13 +19,14 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = Now();
 };
 
-// Unset when the driver gives no usable timestamps. Null events are passed over.
+// The nanoseconds that `events` span, as `clock` defines it. Null events are ignored. Unset if the
+// driver gives no usable timestamps.
 std::optional<double> EventTime(const Events& events, Clock clock = Clock::kEvents);
 
 // From one command's start to another's. Unset when the driver gives no usable timestamps.
 std::optional<double> TimeBetweenStarts(const cl::Event& first, const cl::Event& second);
 
-// Runs `launch` to completion, on both clocks.
+// Calls `launch`, waits for its events, and returns the time by both clocks.
 Sample TimeLaunch(const std::function<Events()>& launch, Clock clock = Clock::kEvents);
 
 // Why event times cannot be believed.
@@ -34,22 +35,23 @@ enum class TimerFault {
   kUnusable,
   kAboveHost,
   kFarBelowHost,
-  kBelowHost,  // A very busy host can cause this one, so it is not held against later cases.
+  // A very busy host can cause this fault, so ClockAudit::Recheck clears it and tests again.
+  kBelowHost,
   kWrongWhenShort,
   kAboveEndToEnd,
 };
 
 const char* Describe(TimerFault fault);
 
-// What one sample shows by itself.
+// The fault that a single sample proves: its event time is missing, or exceeds its host time.
 TimerFault ImpossibleTime(const Sample& sample);
-// What the samples of one workload show together, where a launch costs the host `round_trip_ns`.
-// On a device that `is_shared`, the host's time also holds each sample's wait for its turn.
+// The fault that one workload's samples show when taken together. `round_trip_ns` is the host's
+// cost of one launch. If the device `is_shared`, host times also include the wait for a time slice.
 TimerFault FaultInSamples(const std::vector<Sample>& samples, Clock clock, double round_trip_ns,
                           bool is_shared = false);
 
-// The share of the host's time, less launch costs, that events must account for, where there is no
-// chance to wait for a quiet moment.
+// The least acceptable ratio of event time to host time (less launch costs), for checks that cannot
+// retry until the host is quiet.
 inline constexpr double kRoughAgreement = 0.7;
 
 }  // namespace clgauge

@@ -1,4 +1,4 @@
-// The clock at which a case's samples ran, and what held it down.
+// Records the device's clock speed during a case's samples, and any causes of throttling.
 #pragma once
 
 #include <optional>
@@ -13,10 +13,11 @@ namespace clgauge {
 
 class Conditions {
  public:
-  // Without telemetry it learns and adds nothing.
+  // If `telemetry` is null, nothing is recorded and AddTo adds nothing.
   explicit Conditions(Telemetry* telemetry) : telemetry_(telemetry) {}
 
-  // Call it as a sample ends. It asks only now and then, since asking leaves the device idle.
+  // Call this after each sample. It queries the device only now and then, because the device is
+  // idle during a query.
   void Look();
   void LookForThrottling();
   void AddTo(Timings& timings) const;
@@ -28,8 +29,8 @@ class Conditions {
   std::set<std::string> throttle_causes_;
 };
 
-// The clock that telemetry gave, or else the one that a GPU reports. What a CPU reports is seldom
-// what it runs at.
+// The clock speed from telemetry, or else a GPU's CL_DEVICE_MAX_CLOCK_FREQUENCY. A CPU's reported
+// frequency is not used, because it is seldom the real one.
 std::optional<double> KnownClockMhz(const Device& device, const Timings& timings);
 
 }  // namespace clgauge

@@ -5,7 +5,8 @@
 namespace clgauge {
 namespace {
 
-// Fewer could all fall into bursts of a neighbour that pauses in between.
+// Disturbed tests in a row that prove a steady load. Fewer could all coincide with the bursts of a
+// process that pauses in between.
 constexpr int kDisturbedTestsOfSteadyLoad = 10;
 
 }  // namespace
@@ -41,7 +42,8 @@ LoadTest Contention::Test(double nanoseconds, double margin) {
   session_.Progress();
   if (!test.is_clean) {
     if (disturbed_in_a_row_++ == 0) since_first_of_those_ = {};
-  } else if (test.nanoseconds >= kSeveralTimeSlicesNs) {  // A shorter one may fit in a time slice.
+    // A shorter test proves nothing, since it may fit in one time slice.
+  } else if (test.nanoseconds >= kSeveralTimeSlicesNs) {
     disturbed_in_a_row_ = 0;
   }
   return test;

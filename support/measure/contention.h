@@ -1,9 +1,9 @@
-// Tells whether other work is using the device, by test launches whose true length is known.
+// Detects other work on the device, by making test launches whose true length is known.
 //
-// A neighbour makes a figure wrong without making it noisy: beside a process that multiplies
-// matrices, every sample on an H100 takes 2.1 times as long, and they still agree within 0.2%.
-// ClockAudit has the test for a GPU, and CpuLoadTest that for a CPU. This class remembers their
-// findings from case to case, and Screening uses them to choose among one case's samples.
+// Other work makes a figure wrong without making it noisy: beside a process that multiplies
+// matrices, every sample on an H100 takes 2.1 times as long, yet the samples agree within 0.2%.
+// ClockAudit has the test for a GPU, and CpuLoadTest the test for a CPU. Contention remembers their
+// results from case to case, and Screening uses the results to choose among one case's samples.
 #pragma once
 
 #include <optional>
@@ -16,14 +16,16 @@ namespace clgauge {
 
 class Session;
 
-// How long a case waits for other work to pause: five times the longest spell of a virtual CPU.
+// How long a case waits for other work to pause. This is five times the 0.2 s for which a virtual
+// machine's host may put two virtual CPUs on one core (see cpu_load.h).
 inline constexpr double kPatienceSeconds = 1;
-// A figure may be 10% off. A test launch may lose this much, which leaves the rest for Screening.
+// The slowdown up to which a test launch counts as undisturbed. A figure may be 10% off in all;
+// Screening uses the other 2% when it keeps the samples that are near the fastest.
 inline constexpr double kTolerableSlowdown = 1.08;
 
 struct LoadTest {
-  double nanoseconds = 0;  // Of the stretch that was tested.
-  double slowdown = 1;     // Its time over its true length. Only a GPU's test measures this.
+  double nanoseconds = 0;  // The length of the interval that was tested.
+  double slowdown = 1;     // Measured time / undisturbed time. Only a GPU's test sets this.
   bool is_clean = true;
 };
 
@@ -35,16 +37,17 @@ class Contention {
   bool is_watched() const;
   // Whether something has hinted at other work, so that tests should alternate with samples.
   bool is_suspected() const;
-  // Whether every test has been disturbed for over kPatienceSeconds. No case waits any longer then.
+  // Whether every test for over kPatienceSeconds has been disturbed. If so, cases no longer wait.
   bool has_stayed_busy() const;
 
-  // Tests whether a stretch of `nanoseconds` passes undisturbed. On a GPU the launch is `margin`
-  // times as long, and may lose no more time for that. On a CPU it has a fixed length.
+  // Tests whether the device can run for `nanoseconds` undisturbed. On a GPU the test launch is
+  // `margin` times that long, but the time that it may lose stays the same. On a CPU the test
+  // launch has a fixed length.
   LoadTest Test(double nanoseconds, double margin = 1);
-  // True, with no launch, if the device is not watched.
+  // Returns true without launching anything if the device is not watched.
   bool IsQuietFor(double nanoseconds) { return !is_watched() || Test(nanoseconds).is_clean; }
-  // Whether another process takes more than a small share of a GPU's time. It makes a launch only
-  // if something has hinted at one.
+  // Whether another process takes more than a small share of a GPU's time. A test launch is made
+  // only if sharing is already suspected.
   bool HoldsUpTheGpu();
 
  private:
@@ -54,7 +57,7 @@ class Contention {
   Stopwatch since_first_of_those_;
 };
 
-// What ends a case that the device times, if other work leaves it no true figure.
+// The Skip for an event-timed case that cannot be measured because the GPU is busy.
 Skip BusySkip();
 
 }  // namespace clgauge

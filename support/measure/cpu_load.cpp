@@ -13,7 +13,8 @@ constexpr cl_uint kFewestTrips = 16;
 // One busy process beside two of our threads leaves them 75% of the time. An idle machine gives
 // over 90%; the rest is lost while the threads wake up.
 constexpr double kLeastShareOfCores = 0.8;
-// A shared core halves the pace. A clock that sags under load costs less than this.
+// The limit on a test's time / the best time. A shared core doubles the time, while a clock that
+// drops under load stays within the limit.
 constexpr double kSlowestPace = 1.5;
 
 }  // namespace

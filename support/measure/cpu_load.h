@@ -16,7 +16,7 @@ namespace clgauge {
 
 class CpuLoadTest {
  public:
-  // Sizes the test launch to about `nanoseconds`, and times it for the first time.
+  // Sizes the test launch to take about `nanoseconds`, and records its first best time.
   CpuLoadTest(Context& context, const cl::Program& harness, const ClockAudit& audit,
               double nanoseconds);
 

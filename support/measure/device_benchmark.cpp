@@ -16,7 +16,8 @@ namespace clgauge {
 namespace {
 
 #ifdef CLGAUGE_BENCHMARK_1_7
-// That release has no GetName. An explicit instantiation may name the private member behind it.
+// Google Benchmark 1.7 has no GetName, so read the private member. C++ allows an explicit template
+// instantiation to name private members.
 const std::string& NameOf(const Benchmark& benchmark);
 template <auto kName>
 struct NameReader {
@@ -28,7 +29,7 @@ std::string NameOf(const Benchmark& benchmark) { return benchmark.GetName(); }
 #endif
 
 std::vector<DeviceBenchmark*>& Fixtures() {
-  // Never destroyed: the library's own list, which owns the fixtures, may outlive any static.
+  // Never destroyed: Google Benchmark's own list, which owns the fixtures, may outlive any static.
   static auto* const fixtures = new std::vector<DeviceBenchmark*>;
   return *fixtures;
 }
@@ -43,16 +44,17 @@ bool HasSkipped(const benchmark::State& state) {
 #endif
 }
 
-// Has every iteration that the library asks for take the measured time.
+// Runs Google Benchmark's loop, and reports the measured time for every iteration.
 void Iterate(benchmark::State& state, const Result& result) {
-  constexpr double kLongEnoughSeconds = 1e6;  // So that it asks for no more.
+  constexpr double kLongEnoughSeconds = 1e6;  // Stops the library from asking for more iterations.
   const double seconds = result.IsMeasured() ? result.iteration_ns / 1e9 : kLongEnoughSeconds;
   while (state.KeepRunningBatch(state.max_iterations)) {
     state.SetIterationTime(seconds * static_cast<double>(state.max_iterations));
   }
 }
 
-// A body's own counter, as a value that holds for any number of iterations.
+// Applies the flags of a counter that the body set, giving a plain value that no longer depends on
+// the number of iterations.
 double Settled(const benchmark::Counter& counter, double iterations, double iteration_seconds) {
   using benchmark::Counter;
   double value = counter.value;
@@ -76,7 +78,8 @@ void PublishToStockReporters(benchmark::State& state, const Result& result) {
 #endif
 }
 
-// The stock main would report a wrong CLGAUGE_DEVICE for each case, and then exit with 0.
+// Exits on a usage error. Otherwise Google Benchmark's own main would report a wrong CLGAUGE_DEVICE
+// once for each case, and then exit with 0.
 Runner& RunnerOrExit() {
   try {
     return Runner::Current();
@@ -184,17 +187,19 @@ void DeviceBenchmark::Run(benchmark::State& state) {
   const Arguments arguments = ArgumentsOf(state);
   History& history = histories_[arguments];
   const bool is_first = history.iterations == 0;
-  // The library crashes on figures that follow nothing but errors.
+  // Google Benchmark's own reporting crashes if a measured repetition follows only failed ones. So
+  // if no repetition has been measured, repeat the first one's outcome.
   const bool is_lost = stock_reporters && !is_first && !history.any_measured;
   if (is_first || (state.max_iterations <= history.iterations && !is_lost)) {
     const std::optional<Result> result = RunRepetition(state, arguments);
     if (!result) return;
-    if (HasIterated(state) && !measured_) {  // The body threw from a loop of its own.
+    // The body threw from inside its own loop over `state`.
+    if (HasIterated(state) && !measured_) {
       state.SkipWithError(result->reason.c_str());
       return;
     }
     history.latest = *result;
-    // Never 0, at which a fit of Complexity() aborts.
+    // At least 1, because the fit for Complexity() aborts on 0.
     history.complexity_n = std::max<int64_t>(state.complexity_length_n(), 1);
   }
   history.iterations = state.max_iterations;
@@ -208,7 +213,7 @@ void DeviceBenchmark::Run(benchmark::State& state) {
 }
 
 Benchmark* RegisterFixture(const std::string& name, std::unique_ptr<DeviceBenchmark> fixture) {
-  // The library's one public way to register at run time takes a function.
+  // Google Benchmark's only public way to register at run time takes a function, not a fixture.
   fixture->Name(name);
   fixture->traits_.takes_arguments = false;
   const std::shared_ptr<DeviceBenchmark> shared = std::move(fixture);

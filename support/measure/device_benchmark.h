@@ -19,53 +19,59 @@
 
 namespace clgauge {
 
-// What a program must know of a fixture's cases before it runs any.
+// What the program must know about a fixture's cases before it runs any of them.
 struct CaseTraits {
   std::vector<Axis> axes;
   std::vector<std::string> own_counters;  // CSV needs its columns before the first row.
-  std::optional<uint64_t> largest_size;   // That --size may give. Unset where it has no effect.
-  uint64_t size_multiple = 1;             // The cases' names hold --size rounded up to this.
-  bool takes_arguments = true;            // False where RegisterFixture has registered it.
-  std::optional<std::string> overview;    // Searched in a case's name.
+  // The largest --size allowed. Unset if the cases ignore --size.
+  std::optional<uint64_t> largest_size;
+  uint64_t size_multiple = 1;   // A case's name has --size rounded up to a multiple of this.
+  bool takes_arguments = true;  // False for a fixture that RegisterFixture registered.
+  // A regular expression for the names of the cases that are in the overview. See InOverview.
+  std::optional<std::string> overview;
   std::string overview_size;
 };
 
 // One object serves all of a registration's arguments and repetitions, and is constructed before
-// any flag is read. So its constructor only states traits, and a case's data are the body's locals.
+// any flag is read. So the constructor should only declare traits, and a case's data should be
+// local variables of the benchmark's body.
 class DeviceBenchmark : public benchmark::Fixture {
  public:
   DeviceBenchmark();
   ~DeviceBenchmark() override;
 
-  // Every one that exists.
+  // Every DeviceBenchmark that exists.
   static const std::vector<DeviceBenchmark*>& All();
   const CaseTraits& traits() const { return traits_; }
-  // As registered, without the arguments.
+  // The name under which the fixture was registered, without any arguments.
   std::string RegisteredName() const;
   size_t ArgumentCount() const;
 
   void Run(benchmark::State& state) final;
 
  protected:
-  // For the constructor.
+  // Call these from the constructor.
   void TunedOver(std::vector<Axis> axes) { traits_.axes = std::move(axes); }
   void Reporting(std::vector<std::string> counters) { traits_.own_counters = std::move(counters); }
   void SizeAtMost(uint64_t size, uint64_t multiple = 1) {
     traits_.largest_size = size;
     traits_.size_multiple = multiple;
   }
-  // The cases whose names hold the regular expression `pattern`. In it "{size}" is `usual_size`, or
-  // any number under --size; "{float}" and the like are the native vector, if over 128 bits;
-  // "{widest}" is float16 on any device with native vectors.
+  // Puts into the overview the cases whose names contain a match for the regular expression
+  // `pattern`. The pattern may have these placeholders:
+  // - "{size}" is `usual_size`, or any number if --size is given.
+  // - "{float}", "{double}", "{half}" and "{int}" are the device's native vector type, such as
+  //   float16, if that is wider than 128 bits.
+  // - "{widest}" is float16 on any device with native vectors.
   void InOverview(std::string pattern = "", std::string usual_size = "");
 
-  // For the body.
+  // Call these from the benchmark's body.
   static Session& session();
   static const Device& device() { return session().device(); }
   static const Settings& settings() { return session().settings(); }
-  // For cases whose speed depends on where their memory lies, and so on all that was allocated
-  // before. A process's first such case gets a new session. The body must hold nothing of the old
-  // one.
+  // For cases whose speed depends on where their memory is placed, and so on earlier allocations.
+  // The first such case in a process gets a new session, so the body must not yet hold any object
+  // from the old one.
   static void ForgetEarlierCases();
 
   // Call one of these once, in place of the loop over `state`. `prepare` is called for each variant
@@ -80,8 +86,8 @@ class DeviceBenchmark : public benchmark::Fixture {
 
   using Arguments = std::vector<int64_t>;
 
-  // The library calls Run with ever more iterations until they add up to its minimum time. One
-  // measurement answers all those calls.
+  // Google Benchmark calls Run with more and more iterations, until they add up to its minimum
+  // time. We measure once, and answer the later calls from this record.
   struct History {
     Result latest;
     int64_t iterations = 0;
@@ -99,7 +105,7 @@ class DeviceBenchmark : public benchmark::Fixture {
   std::map<Arguments, History> histories_;
 };
 
-// For cases whose names the macros cannot spell. They take no arguments.
+// Registers a case whose name the BENCHMARK macros cannot express. The case takes no arguments.
 Benchmark* RegisterFixture(const std::string& name, std::unique_ptr<DeviceBenchmark> fixture);
 
 }  // namespace clgauge

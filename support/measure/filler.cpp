@@ -24,7 +24,8 @@ bool Filler::IsNeededFor(const ClockAudit& audit, const Sample& sample) {
 Filler::Filler(ClockAudit& audit, double submit_ns)
     : audit_(audit),
       length_ns_(std::min(kFillerMargin * submit_ns + audit.round_trip_ns(), kLongestFillerNs)),
-      // A driver that runs each command as it is enqueued outlasts any filler.
+      // Limit the filler's growth: if a driver runs each command as it is enqueued, no filler is
+      // ever long enough.
       longest_ns_(std::min(3 * length_ns_, kLongestFillerNs)) {}
 
 Sample Filler::Time(const std::function<Events()>& launch) {

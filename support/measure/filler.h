@@ -1,5 +1,9 @@
-// A launch into an idle queue is charged the host's time to submit it, and so is each gap in which
-// the device waits for the next command. A filler keeps the device busy until all are submitted.
+// Keeps the host's submission time out of a short sample.
+//
+// The event timer charges a launch into an idle queue with the host's time to submit it: 3 to 8 us
+// on an H100, more than a small kernel takes. It also counts each gap in which the device waits for
+// the next command. So a filler kernel is enqueued first, and keeps the device busy until all of
+// the sample's commands have been submitted.
 #pragma once
 
 #include "support/measure/clock_audit.h"
@@ -8,7 +12,7 @@ namespace clgauge {
 
 class Filler {
  public:
-  // Whether the submission is a noticeable part of this sample, taken on an idle queue.
+  // Whether submission time is a noticeable part of `sample`, which was taken on an idle queue.
   static bool IsNeededFor(const ClockAudit& audit, const Sample& sample);
 
   // `submit_ns` is how long the host usually takes to enqueue the workload.

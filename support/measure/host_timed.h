@@ -1,4 +1,4 @@
-// Helps workloads that are timed on the host: transfers and builds.
+// Helpers for workloads that the host clock times: transfers and builds.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,15 @@
 
 namespace clgauge {
 
-// Throws a Skip if, judging by a small one, an upload of `bytes` would far exceed the budget.
+// Times a small upload, and throws a Skip if an upload of `bytes` would far exceed the budget.
 void RequireTimeToUpload(Session& session, uint64_t bytes);
 
 struct Stage {
-  std::string counter;  // Receives the stage's nanoseconds.
+  std::string counter;  // The name of the counter that receives the stage's nanoseconds.
   std::function<void()> run;
 };
 
-// A sample runs the stages in order. The caller adds the check.
+// A workload whose sample runs `stages` in order. The caller must set its `check`.
 Workload StagedWorkload(const Work& work, std::vector<Stage> stages);
 
 }  // namespace clgauge

@@ -9,10 +9,12 @@ namespace clgauge {
 namespace {
 
 constexpr double kBudgetsInLongestRun = 10;
-// So long that what an upload leaves in the caches makes no difference to it.
+// From this length on, a run is unaffected by what an upload leaves in the caches, so one of the
+// samples can also give the end-to-end time.
 constexpr double kSlowRunSeconds = 0.1;
 
-// A launch cannot be shorter than one work-group, so that is estimated before any is launched.
+// A launch cannot be shorter than one work-group, so estimate a work-group's time before launching
+// any, and throw a Skip if it is too long.
 void RequireShortGroups(Session& session, const Work& work, const std::vector<Pass>& passes) {
   if (session.is_growing()) return;
   uint64_t groups = 0;
@@ -32,7 +34,8 @@ void InspectAll(const Launch& launch, Check check) {
   for (const OutputPtr& scratch : launch.scratch) scratch->Inspect(check);
 }
 
-// The last sample may be the only launch, as in a dry run. It has then met only one of the poisons.
+// Checks a sample's outputs. If the last sample is the only launch, as in a dry run, the output has
+// been tested against only one of the two poisons, and may need a second launch.
 void CheckSample(const Launch& launch, const std::function<Events()>& run, Check check) {
   const bool needs_second_launch = check == Check::kFull && launch.output->NeedsSecondLaunch();
   InspectAll(launch, check);
@@ -45,7 +48,7 @@ double TimeEndToEnd(Session& session, const Launch& launch, const std::function<
   const Buffer& output = launch.output->buffer();
   const HostBuffer result = AllocateHost(session, output.bytes);
   std::memset(result.data(), 0xFF, result.bytes);
-  // Otherwise a lost upload would leave the right inputs in place.
+  // Poison the inputs. Otherwise a lost upload would go unnoticed, as they are already right.
   for (const Input& input : launch.inputs) Output(session, input.device, {}).Poison();
 
   const Stopwatch watch;

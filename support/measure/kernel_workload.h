@@ -20,26 +20,28 @@ struct Input {
   }
 };
 
-// `count` floats that repeat `period`.
+// An input of `count` floats, filled with repeats of `period`.
 Input MakeInput(Session& session, const std::vector<float>& period, uint64_t count);
 
 struct Launch {
-  std::vector<Pass> passes;  // In order.
+  std::vector<Pass> passes;  // Run in this order.
   OutputPtr output;
   std::vector<OutputPtr> scratch;
   std::vector<Input> inputs;  // If given, `end_to_end_ns` is reported.
   bool can_grow = false;
-  bool is_repeatable = false;  // The passes overwrite their outputs, and read nothing left there.
+  // True if the passes overwrite their outputs, and read nothing that an earlier run left there.
+  bool is_repeatable = false;
 };
 
-// Paces the passes. Throws a Skip with the estimate if one run would far exceed the case's budget.
+// A workload that runs `launch.passes`, each split into short launches (see Pass::Pace). Throws a
+// Skip with the estimated time if one run would far exceed the case's budget.
 Workload KernelWorkload(Session& session, const Work& work, Launch launch);
 
-// The same for commands that a library enqueues, which take about `seconds`.
+// Like KernelWorkload, for commands that a library enqueues. `seconds` is their estimated time.
 Workload LibraryWorkload(Session& session, const Work& work, Launch launch, double seconds,
                          std::function<Events()> enqueue);
 
-// Throws the Skip for one run of `seconds`, if that is too long.
+// Throws a Skip if a run of `seconds` would far exceed the case's budget.
 void RequireTime(const Session& session, double seconds);
 
 }  // namespace clgauge

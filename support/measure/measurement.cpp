@@ -14,7 +14,8 @@ namespace clgauge {
 namespace {
 
 constexpr double kSampleNs = 5e6;
-constexpr double kGpuTrialNs = 1.5e6;  // A GPU is steady enough to rank variants this briefly.
+// A GPU is steady enough to rank variants by samples this short.
+constexpr double kGpuTrialNs = 1.5e6;
 // Samples for a GPU that another process is using. The first length fits well in an H100's time
 // slice of 2.1 ms, and the second is for shorter slices.
 constexpr double kBriefSampleLengthsNs[] = {0.9e6, 0.25e6};
@@ -40,7 +41,8 @@ Workload Calibrated(Session& session, const PrepareWorkload& prepare, const Vari
   try {
     return Calibrate(session, target_ns, [&](uint64_t scale) { return prepare({variant, scale}); });
   } catch (const BuildFailure& failure) {
-    // What a driver does not advertise it need not offer whole: NVIDIA's half has no fma().
+    // A driver may implement only part of a feature that it does not advertise. For example,
+    // NVIDIA's half has no fma().
     if (session.unadvertised().empty()) throw;
     throw Skip(SkipKind::kUnsupported,
                fmt::format("the driver has only part of the unadvertised {}: {}",
@@ -71,8 +73,8 @@ Result TuneAndMeasure(Session& session, const Tuning& tuning, const PrepareWorkl
   return NamingVariant(best, [&] { return MeasureVariant(session, prepare, best, sample_ns); });
 }
 
-// ReuseCache a case its calibration, which is slow on a shared GPU, if it would only be skipped
-// after.
+// Throws the busy Skip early if the GPU is still busy. This saves calibrating, which is slow on a
+// shared GPU, a case that would be skipped afterwards.
 void SkipIfStillBusy(Session& session, const Workload& workload) {
   if (workload.timings || !IsSkippedWhenBusy(session.device(), workload)) return;
   Contention& contention = session.contention();
@@ -98,7 +100,8 @@ Result MeasureWithinTimeSlices(Session& session, const Tuning& tuning,
   throw BusySkip();
 }
 
-// All variants tie, so those are prepared that a search tries when each axis's first value wins.
+// For a process that only builds ahead. Gives every variant the same cost, and so prepares the
+// variants that a real search would try if each axis's first value won.
 Result PrepareVariants(Session& session, const Tuning& tuning, const PrepareWorkload& prepare) {
   bool any = false;
   const Variant first = Tune(tuning, session.choices(), [&](const Variant& variant) {

@@ -1,4 +1,4 @@
-// From a way to prepare a workload to a case's figures: tuning, calibrating, sampling, counting.
+// Measures one case: chooses its variant, sizes its workload, takes the samples and makes its row.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace clgauge {
 
 struct Trial {
   Variant variant;
-  uint64_t scale = 1;  // For a workload that can grow: its work should be in proportion.
+  uint64_t scale = 1;  // A workload that `can_grow` should do work in proportion to this.
   // True when a workload that `can_share_device` must fit in a time slice of a shared GPU. One
   // that is usually of a fixed size should then start small, and grow with `scale`.
   bool is_brief = false;

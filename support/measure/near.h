@@ -15,7 +15,8 @@
 
 namespace clgauge {
 
-// No tolerance applies to a NaN or an infinity: it matches only its like.
+// No tolerance applies to a NaN or an infinity: a NaN matches only a NaN, and an infinity only the
+// same infinity.
 inline bool IsNear(double found, double wanted, double rtol, double atol) {
   if (std::isnan(wanted)) return std::isnan(found);
   if (!std::isfinite(wanted) || !std::isfinite(found)) return found == wanted;

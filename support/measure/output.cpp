@@ -19,12 +19,13 @@ namespace {
 
 constexpr uint64_t kWordsInSweepGroup = 16384;
 constexpr uint64_t kReadBackBytes = 16 * kMiB;
-constexpr size_t kJudgingThreads = 4;         // Enough to keep up with the reading.
-constexpr double kTolerableSweepSeconds = 5;  // Whatever the budget.
-constexpr cl_uint kSweepFillArgument = 4;     // Its index in kernels/harness.cl.
+constexpr size_t kJudgingThreads = 4;  // Enough for verification to keep up with the read-back.
+constexpr double kTolerableSweepSeconds = 5;  // A sweep this short is allowed whatever the budget.
+// The fill's index among the arguments of `sweep` in kernels/harness.cl.
+constexpr cl_uint kSweepFillArgument = 4;
 
-// As the sweep in kernels/harness.cl computes it. No span: clang 19 forgets to emit the templates
-// that only a cloned function uses.
+// The same digest as `sweep` in kernels/harness.cl computes. The parameter is not a std::span
+// because clang 19 fails to emit templates that only a target_clones function uses.
 #if defined(__x86_64__) && defined(__GLIBC__)
 __attribute__((target_clones("avx2", "default")))
 #endif
@@ -50,7 +51,7 @@ uint64_t WordGranule(const Verifier& verifier) {
   return std::lcm(verifier.granule, sizeof(uint32_t));
 }
 
-// Returns the part's digest.
+// Verifies `part` on up to `threads` threads, and returns its digest.
 uint32_t Judge(const Verifier& verifier, uint64_t offset, std::span<const std::byte> part,
                size_t threads) {
   const uint64_t slice = RoundUp(DivideUp(part.size(), threads), WordGranule(verifier));
@@ -63,7 +64,8 @@ uint32_t Judge(const Verifier& verifier, uint64_t offset, std::span<const std::b
   return digest;
 }
 
-// Either 16-bit half of the first poison, or a NaN that arithmetic may have made of it.
+// Whether `word` has either 16-bit half of kPoison, or is a NaN that may have been computed from
+// it.
 bool LooksLikePoison(uint32_t word) {
   const uint32_t difference = word ^ kPoison;
   return (difference & 0xFFFF) == 0 || (difference >> 16) == 0 ||
@@ -130,7 +132,7 @@ uint32_t Output::VerifyOnHost(const Verifier& verifier) const {
   uint32_t digest = 0;
   std::span<const std::byte> part = read(0);
   for (uint64_t offset = 0; offset < buffer_.bytes; offset += step) {
-    // Each part is judged while the next one arrives.
+    // Verify each part while the next one is being read back.
     const bool is_last = offset + step >= buffer_.bytes;
     const size_t threads = verifier.is_thread_safe && offset > 0 ? kJudgingThreads : 1;
     std::future judged = std::async(is_last ? std::launch::deferred : std::launch::async, Judge,

@@ -1,13 +1,15 @@
-// A device buffer that a workload writes, and the proof that every sample wrote all of it.
+// A device buffer that a workload writes, with the checks that every sample wrote all of it.
 //
-// After each sample one kernel, the sweep, takes a digest of the buffer and poisons it again. Every
-// sample's digest must be the same, and one sample is also compared with the host's reference. The
-// sweep counts the words that it visits, so losing the sweep is caught too.
+// A launch that does nothing must not pass on the previous launch's result. So after each sample a
+// kernel, the sweep, computes a digest (a checksum) of the buffer and poisons it: fills it with
+// wrong values. Every sample's digest must be the same, and one sample is also compared with the
+// host's reference. The sweep counts the words that it visits, so a lost sweep is caught too.
 //
-// Two poisons take turns. A verifier may overlook poison, as `abs(got - want) > tolerance` does a
-// NaN, and searching for it would accuse a right output that holds the same bits by chance. But a
-// byte that is left unwritten, or computed from poison, changes from one sample to the next, so the
-// digests differ. A right output does not depend on the poison at all.
+// Two poisons alternate, because one is not enough. A verifier may accept poison, as `abs(got -
+// want) > tolerance` accepts a NaN, and searching the output for poison would reject a correct
+// value that has the same bits by chance. With two poisons, a byte that is left unwritten, or
+// computed from poison, changes from one sample to the next, so the digests differ. A correct
+// output does not depend on the poison at all.
 #pragma once
 
 #include <cstdint>
@@ -22,27 +24,29 @@ namespace clgauge {
 
 // A NaN as a float and as a double.
 inline constexpr uint32_t kPoison = 0x7FF7A5C3;
-// Differs from it in every byte. As a half, a float and a double it is huge but no NaN, since
-// arithmetic may turn every NaN into the same one.
+// Differs from kPoison in every byte. As a half, a float and a double it is huge but not a NaN,
+// because arithmetic may turn two different NaNs into the same one.
 inline constexpr uint32_t kSecondPoison = 0x7B5A7A3C;
 
 class Output {
  public:
-  // `buffer` is whole 32-bit words. Before each sample they all hold `fill`: 0 suits a counter.
-  // Only kPoison takes turns with kSecondPoison; any other fill is a value that kernels may read.
-  // Without a verifier the buffer is scratch space, which is only poisoned.
+  // `buffer` must be a whole number of 32-bit words. Before each sample every word is set to
+  // `fill`; use 0 for a counter. A fill of kPoison alternates with kSecondPoison. Any other fill
+  // stays the same, so kernels may read it. Without a verifier the buffer is scratch space, which
+  // is poisoned but not checked.
   Output(Session& session, Buffer buffer, Verifier verifier, uint32_t fill = kPoison);
 
   const Buffer& buffer() const { return buffer_; }
   bool has_verifier() const { return static_cast<bool>(verifier_.verify); }
-  // Fills the buffer, whatever it holds.
+  // Fills the buffer without checking its contents.
   void Poison() { Sweep(); }
-  // Throws WrongOutput unless the buffer is right; then fills it, with the other poison.
+  // Throws WrongOutput unless the buffer is correct. Then refills it, switching to the other
+  // poison.
   void Inspect(Check check);
-  // Throws WrongOutput unless `contents` are as right as those of the inspected samples.
+  // Throws WrongOutput unless `contents`, a host copy of the buffer, matches the inspected samples.
   void InspectCopy(std::span<const std::byte> contents) const;
-  // Before Inspect: whether this is the first launch, and it left something that looks like poison
-  // and that the verifier may overlook. Only a second launch can tell what it is.
+  // Call this before Inspect. True if the first launch left a value that looks like poison and that
+  // the verifier might accept. Only a second launch, on the other poison, can tell whether it is.
   bool NeedsSecondLaunch() const;
 
  private:
@@ -71,7 +75,7 @@ class Output {
 using OutputPtr = std::shared_ptr<Output>;
 
 OutputPtr MakeOutput(Session& session, uint64_t bytes, Verifier verifier, uint32_t fill = kPoison);
-// For what one pass leaves for the next: were it not poisoned, a lost pass would go unnoticed.
+// A buffer that one pass writes for the next. It is poisoned so that a lost pass is noticed.
 OutputPtr MakeScratch(Session& session, uint64_t bytes);
 
 }  // namespace clgauge

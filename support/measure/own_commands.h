@@ -1,4 +1,5 @@
-// For kernels that know nothing of this library, and the calls that already launch them.
+// Helpers for benchmarking existing kernels, which were not written for clgauge, with the host code
+// that already launches them.
 #pragma once
 
 #include <functional>
@@ -9,7 +10,7 @@
 
 namespace clgauge {
 
-// The file as it is, without the macros of kernels/prelude.cl. Throws BuildFailure.
+// Builds `file` as it is, without the macros of kernels/prelude.cl. Throws BuildFailure.
 inline cl::Program PlainProgram(const Context& context, const KernelFile& file,
                                 const std::string& options = "") {
   cl::Program program(context.handle(), fmt::format("#line 1 \"{}\"\n{}", file.name, file.text));
@@ -18,7 +19,8 @@ inline cl::Program PlainProgram(const Context& context, const KernelFile& file,
 }
 
 // `enqueue` puts commands on the session's queue, and returns the events of at least the first and
-// the last. They fill the output of `launch`, which has no passes. Nothing cuts them short.
+// the last. The commands must fill `launch.output`, and `launch.passes` must be empty. They run as
+// given, and are not split into short launches.
 inline Workload EnqueuedWorkload(Session& session, const Work& work, Launch launch,
                                  std::function<Events()> enqueue) {
   return LibraryWorkload(session, work, std::move(launch), /*seconds=*/0, std::move(enqueue));

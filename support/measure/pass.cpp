@@ -11,7 +11,8 @@ namespace {
 // Much shorter launches would leave a large GPU idle between them for a measurable share of the
 // time.
 constexpr double kUsualLaunchSeconds = kLongestLaunchSeconds / 2;
-constexpr uint64_t kMostItemsInLaunch = uint64_t{1} << 30;  // Some devices count them in 32 bits.
+// Some devices count work-items in 32 bits.
+constexpr uint64_t kMostItemsInLaunch = uint64_t{1} << 30;
 
 }  // namespace
 
@@ -42,10 +43,11 @@ Pacing FindPace(Session& session, uint64_t most, double longest_seconds,
   Pacing before;
   for (uint64_t slice = 1;;) {
     double seconds = seconds_for(slice);
-    // A launch may include code generation, or first touch of its memory.
+    // Time a slow launch again: it may have included code generation or a first touch of memory.
     if (seconds > longest_seconds / 4) seconds = std::min(seconds, seconds_for(slice));
     if (slice == 1) one_part_seconds = seconds;
-    // Idle units take more parts in no more time, unless the device has fewer than it claims.
+    // While some compute units are idle, more parts take no more time. The times are compared
+    // because a device may have fewer units than it reports.
     const bool had_idle_units = seconds < 1.5 * one_part_seconds;
     if (seconds > kLongestLaunchSeconds && !had_idle_units) return before;
 
@@ -83,7 +85,8 @@ double Pass::Pace(Session& session) {
   };
   const Pacing pacing = FindPace(session, std::min(groups_, kMostItemsInLaunch / group_size_),
                                  kUsualLaunchSeconds, launch);
-  RequireShortGroup(session.settings(), pacing.seconds / 1.5);  // The host may have been late.
+  // The divisor allows for a host that woke up late.
+  RequireShortGroup(session.settings(), pacing.seconds / 1.5);
   slice_ = pacing.slice;
   return pacing.SecondsFor(GroupsInAll());
 }

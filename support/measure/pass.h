@@ -1,4 +1,8 @@
-// One kernel over a range of work-groups, cut into launches that stay far below display watchdogs.
+// A Pass runs one kernel over a range of work-groups.
+//
+// A display's watchdog resets a GPU whose launch takes too long, so the range is split into short
+// launches, called slices. For example, 1,000 work-groups with a slice of 400 run as launches of
+// 400, 400 and 200. Each launch gets the index of its first work-group as kernel argument 0.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +23,7 @@ struct ByValue {
 
 struct Pacing {
   uint64_t slice = 1;
-  double seconds = 0;  // For one slice.
+  double seconds = 0;  // The time of one slice.
 
   double SecondsFor(uint64_t parts) const {
     return seconds * static_cast<double>(parts) / static_cast<double>(slice);
@@ -29,17 +33,19 @@ struct Pacing {
 // Mali's and Adreno's watchdogs reset the device after 500 ms.
 inline constexpr double kLongestLaunchSeconds = 0.1;
 
-// No slicing can shorten one work-group, so this throws a Skip if it takes too long. A larger
-// --budget allows more.
+// Throws a Skip if one work-group's time, `seconds`, is too long for a launch, since slicing cannot
+// shorten it. A larger --budget raises the limit.
 void RequireShortGroup(const Settings& settings, double seconds);
 
-// Launches one part of some work, then ever more up to `most`, to find how many fit in one launch.
+// Finds how many parts of some work (work-groups, say) fit in one launch of about
+// `longest_seconds`. Calls `launch` with a count of 1, and then with growing counts up to `most`.
 Pacing FindPace(Session& session, uint64_t most, double longest_seconds,
                 const std::function<Events(uint64_t count)>& launch);
 
 class Pass {
  public:
-  // `arguments` are those after the kernel's SLICED. The pass keeps its Buffers alive.
+  // `arguments` are the kernel's arguments after the one that the prelude's SLICED macro declares.
+  // The pass keeps any Buffers among them alive.
   template <typename... Arguments>
   Pass(cl::Kernel kernel, uint64_t groups, size_t group_size, const Arguments&... arguments)
       : kernel_(std::move(kernel)), groups_(groups), group_size_(group_size), slice_(groups) {
@@ -56,7 +62,8 @@ class Pass {
   // Finds how many groups fit in one short launch, and returns the seconds that the whole pass
   // will take. Leaves the kernel's outputs partly written.
   double Pace(Session& session);
-  // Only the first of all `events` is not null, and the pass's last unless `more_follow`.
+  // Enqueues every slice, and appends an entry for each to `events`. Events cost device time, so
+  // the entries are null except for the first in `events` and, unless `more_follow`, the last.
   void Enqueue(const cl::CommandQueue& queue, Events& events, bool more_follow = false);
 
   uint64_t GroupsInAll() const { return groups_ * repeats_; }

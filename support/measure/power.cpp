@@ -10,7 +10,7 @@
 namespace clgauge {
 namespace {
 
-// A reading may be the mean of the last second, which must hold nothing of the case before.
+// A power reading may be the mean over the last second, which must not include the previous case.
 constexpr double kSettlingSeconds = 1.5;
 constexpr double kReadingSeconds = 1;
 constexpr double kShortestBurstNs = 40e6;
@@ -18,7 +18,8 @@ constexpr uint64_t kMostLaunchesInBurst = 4096;
 constexpr double kQuietAfterReadingNs = 250e6;
 constexpr double kBusyEnough = 0.8;
 
-// Launches in a row, and then one check: a check after each would be much of what is measured.
+// Runs the workload in bursts: many launches in a row, and then one check. Checking after every
+// launch would make the checks a large part of the measured power.
 class Bursts {
  public:
   Bursts(Session& session, const Workload& workload) : session_(session), workload_(workload) {}
@@ -75,8 +76,8 @@ std::optional<Power> MeasurePower(Session& session, const Workload& workload,
 
 Counters PowerCounters(const Work& work, const Timings& timings) {
   if (!timings.power) return {};
-  // The next launch of a burst hides one that was lost, so none counts as faster than the best of
-  // the samples, which are checked one by one.
+  // Within a burst, the next launch hides one that was lost. So cap the rate at that of the fastest
+  // sample, since the samples are checked one by one.
   const double launches_per_second =
       std::min(timings.power->launches_per_second, 1e9 / Least(timings.nanoseconds));
   const double work_per_second = static_cast<double>(work.per_sample) * launches_per_second;

@@ -1,4 +1,4 @@
-// What a device draws while it runs one workload without a pause.
+// Measures the power that a device draws while it runs one workload continuously.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,8 @@
 
 namespace clgauge {
 
-// Takes some seconds. Unset, at once, where the device does not tell its power. Also unset if
-// another process is using the device.
+// Takes a few seconds. Returns nothing, at once, if the device does not report its power. Also
+// returns nothing if another process is using the device.
 std::optional<Power> MeasurePower(Session& session, const Workload& workload,
                                   Conditions& conditions);
 

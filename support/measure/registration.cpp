@@ -7,7 +7,7 @@
 
 namespace clgauge {
 
-// Registration runs before main, so only the linker can say whose main that will be.
+// Registration runs before main, so a weak symbol is used to learn whether clgauge::Main is linked.
 [[gnu::weak]] extern const bool kProgramReadsFlags;  // NOLINT(readability-redundant-declaration)
 
 namespace {
@@ -46,7 +46,8 @@ std::optional<uint64_t> SizeOfCase(const Settings& settings, const std::string& 
   if (settings.sizes.size() == 1) return settings.sizes.front();
   std::optional<uint64_t> last;
   for (const std::string& part : SplitList(case_name, '/')) {
-    const std::string value = part.substr(part.find(':') + 1);  // All of it, if it has no colon.
+    // The whole part, if it has no colon.
+    const std::string value = part.substr(part.find(':') + 1);
     for (const uint64_t size : settings.sizes) {
       if (value == std::to_string(RoundUp(size, multiple))) last = size;
     }
@@ -55,12 +56,13 @@ std::optional<uint64_t> SizeOfCase(const Settings& settings, const std::string& 
 }
 
 void RegisterLateCases(const Settings& settings) {
-  // One registration may ask for another, as UsualSizes does.
+  // A callback may itself call AfterFlags, as UsualSizes does.
   while (!LateRegistrations().empty()) {
     for (const auto& add_cases : std::exchange(LateRegistrations(), {})) add_cases(settings);
   }
   if (settings.sizes.size() < 2) return;
-  // Only now does it show which cases follow --size and have no argument to tell their size by.
+  // Add a "size" argument to the cases that read --size and have no argument yet. Which cases those
+  // are is known only after all the registrations.
   for (DeviceBenchmark* cases : DeviceBenchmark::All()) {
     const CaseTraits& traits = cases->traits();
     if (!traits.largest_size || !traits.takes_arguments || cases->ArgumentCount() > 0) continue;

@@ -1,4 +1,4 @@
-// Registering cases that the flags decide.
+// Registration of cases whose existence or arguments depend on the command line.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -15,14 +15,15 @@
 
 namespace clgauge {
 
-// What BENCHMARK_REGISTER_F gives and Apply takes. Its namespace differs between releases.
+// The type that BENCHMARK_REGISTER_F gives and Apply takes. Its namespace differs between releases
+// of Google Benchmark.
 using Benchmark = std::remove_pointer_t<decltype(std::declval<benchmark::Fixture&>().Arg(0))>;
 
-// Calls `add_cases` once the flags are read; at once in a program that has none of ours. Returns
-// true, to initialise a constant at namespace scope.
+// Calls `add_cases` once the flags are read, or at once in a program that does not use
+// clgauge::Main. Returns true, so that the call can initialise a constant at namespace scope.
 bool AfterFlags(std::function<void(const Settings&)> add_cases);
 
-// For Apply: one argument for each usual size, or for each that --size gives.
+// Pass this to Apply. Registers a case for each size that --size gives, or else for each of kUsual.
 template <uint64_t... kUsual>
 void UsualSizes(Benchmark* cases) {
   AfterFlags([cases](const Settings& settings) {
@@ -30,17 +31,19 @@ void UsualSizes(Benchmark* cases) {
   });
 }
 
-// For cases that read `settings().size`, and whose names do not usually hold it: one for each of
-// `values`, as the argument `name`. Under several sizes, each also gets a last argument, "size".
-// A case without arguments needs no such call; RegisterLateCases gives it that one.
+// For cases that read `settings().size`, but do not normally have the size in their names.
+// Registers a case for each of `values`, as the argument `name`. If --size gives several sizes,
+// each case is registered at every size, with a last argument "size". A case without arguments does
+// not need this call, because RegisterLateCases adds its "size" argument.
 void ArgsAtEachSize(Benchmark* cases, const std::string& name, const std::vector<int64_t>& values);
 
-// The size that applies to a case: the only one, or else the last that is a number in its name. A
-// name may hold it rounded up to a `multiple`.
+// Which of the sizes from --size applies to a case: the only one, or else the last one that appears
+// as a number in `case_name`. The name has the size rounded up to a multiple of `multiple`.
 std::optional<uint64_t> SizeOfCase(const Settings& settings, const std::string& case_name,
                                    uint64_t multiple);
 
-// For the program that reads the flags. That it is linked at all shows by `kProgramReadsFlags`.
+// clgauge::Main defines `kProgramReadsFlags`, and calls RegisterLateCases once it has read the
+// flags. AfterFlags tests whether the constant is linked in.
 extern const bool kProgramReadsFlags;
 void RegisterLateCases(const Settings& settings);
 

@@ -14,12 +14,12 @@ namespace clgauge {
 
 using Counters = std::map<std::string, double>;
 
-// Those that the fixture itself may report.
+// The counters that the fixture itself may report.
 inline constexpr std::array kStandardCounters = {
     "flops",          "iops",          "bytes_per_second", "kernels_per_second", "device_ns",
     "device_mean_ns", "device_min_ns", "host_ns",          "end_to_end_ns",      "work_per_sample",
     "samples",        "noise",         "verified",         "pct_of_peak"};
-// Those that it adds for a device with telemetry.
+// The counters that the fixture adds for a device with telemetry.
 inline constexpr std::array kTelemetryCounters = {"clock_mhz", "watts", "work_per_joule"};
 
 // What a row says besides its times and counters. docs/results.md describes each as a field of the
@@ -29,14 +29,15 @@ struct Facts {
   bool by_host_clock = false;
   std::map<std::string, std::string> variant;
   std::vector<double> samples_ns;
-  std::map<std::string, std::array<double, 2>> input_ranges;  // Of a math function's arguments.
+  // The ranges of a math function's arguments.
+  std::map<std::string, std::array<double, 2>> input_ranges;
 
   // Only for a user's kernel.
   std::string fingerprint;
   std::string launch_hash;
   std::string problem_hash;
   bool is_reference = false;
-  // The defines with which it won a search, in the order of --tune.
+  // The defines with which the kernel won a search, in the order of --tune.
   std::vector<std::pair<std::string, std::string>> defines;
 };
 
@@ -45,7 +46,7 @@ struct Result {
 
   Outcome outcome = Outcome::kMeasured;
 
-  // One iteration, by the case's clock and by the host's.
+  // The time of one iteration, by the clock that timed the case and by the host clock.
   double iteration_ns = 0;
   double host_iteration_ns = 0;
   Counters counters;

@@ -1,8 +1,9 @@
-// A Result as Google Benchmark's counters and label, on its way to our reporters.
+// Packs a Result into Google Benchmark's counters and label, which carry it to our reporters.
 //
-// Two things have no place of their own in the library's rows, and travel as counters that our
-// reporters take out again. One is the host's time for an iteration. The other is the outcome: 1.7
-// has no skips, none has kinds of skip, and an error in only the first repetition crashes them.
+// Two things have no field in the library's rows, so they travel as extra counters that our
+// reporters remove again. One is the host's time for an iteration. The other is the outcome:
+// release 1.7 has no skips, no release has kinds of skip, and an error in only the first repetition
+// crashes the library.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -19,7 +20,8 @@ const std::string& PackLabel(const Result& result);
 
 // Whether a row's counters came from PackCounters.
 bool IsPacked(const benchmark::UserCounters& counters);
-// All but `iteration_ns`. Takes any benchmark's counters.
+// Restores everything that was packed; `iteration_ns` is not. It also accepts the counters of a
+// benchmark that is not a DeviceBenchmark.
 Result Unpack(const benchmark::UserCounters& counters, const std::string& label);
 
 }  // namespace clgauge

@@ -1,4 +1,4 @@
-// What one case leaves for the next, because it is slow to make.
+// Lets a case leave data that is slow to make for the next case to reuse.
 #pragma once
 
 #include <map>
@@ -8,10 +8,10 @@
 
 namespace clgauge {
 
-// Holds one value of each type, until a whole case has passed without asking for it.
+// Holds one value of each type. A value is dropped once a whole case has run without asking for it.
 class ReuseCache {
  public:
-  // A default T if no case has left one.
+  // The cached T, or a default-constructed one if no case has left any.
   template <typename T>
   T& Of() {
     std::shared_ptr<void>& value = asked_for_[typeid(T)];

@@ -20,7 +20,7 @@ namespace {
 
 Runner* current_runner = nullptr;
 
-// Not FindPlatforms, whose probes need a main that answers them.
+// Uses DiscoverPlatforms, because FindPlatforms starts probe processes that need our own main.
 Device DeviceFromEnvironment() {
   PrepareDrivers();
   PinPoclThreads();
@@ -45,7 +45,7 @@ Runner::~Runner() { current_runner = nullptr; }
 
 Runner& Runner::Current() {
   if (current_runner != nullptr) return *current_runner;
-  // Never destroyed: by then the driver may have been unloaded.
+  // Never destroyed, because the driver may have been unloaded when static destructors run.
   return *new Runner(DeviceFromEnvironment(), SettingsFromEnvironment(), nullptr);
 }
 
@@ -53,7 +53,8 @@ std::optional<Result> Runner::Run(const Body& body) {
   const int resumed = TimesResumed();
   std::optional<Result> result = Attempt(body);
   if (TimesResumed() != resumed) {
-    // Whatever was being timed at a Ctrl-Z looks slow: the case itself, or the session's audit.
+    // The process was suspended (Ctrl-Z), so whatever was being timed looks slow: the case, or the
+    // session's audit. Discard the session, and retry a case that was skipped as too slow.
     session_.reset();
     if (result && result->IsSkipped() && result->skip_kind == SkipKind::kTime) {
       result = Attempt(body);
@@ -111,11 +112,12 @@ std::optional<Result> Runner::Attempt(const Body& body) {
   }
 }
 
-// A lost context refuses buffers and builds too, which must not pass for the device's limits.
+// Returns a skip if the context still works, and a failure if not. A lost context also refuses
+// buffers and builds, which must not be mistaken for limits of the device.
 Result Runner::SkippedIfAlive(SkipKind kind, const std::string& reason) {
   try {
     if (session_) session_->RequireResponse();
-    // On a shared GPU, the estimate of a run's time holds the other process's turns.
+    // On a shared GPU, the estimate of a run's time includes the other process's time slices.
     if (session_ && kind == SkipKind::kTime && session_->contention().HoldsUpTheGpu()) {
       return Result::Skipped(SkipKind::kBusy, BusySkip().what());
     }

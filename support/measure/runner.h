@@ -1,4 +1,5 @@
-// Where the fixtures' bodies run: the device, its session, and the suite's one exception boundary.
+// Runner runs the benchmarks' bodies. It owns the device and its session, and turns the exceptions
+// that a body throws into skips and failures.
 #pragma once
 
 #include <cstdint>
@@ -13,22 +14,25 @@
 
 namespace clgauge {
 
-// How clgauge::Main follows the cases. The library tells a reporter nothing until a case's last
-// repetition has ended, which is too late to name a case that hangs, or to save what went before.
+// Tells clgauge::Main when each repetition begins and ends. Google Benchmark tells a reporter
+// nothing until a case's last repetition has ended, which is too late to name a case that hangs, or
+// to save its earlier repetitions.
 class Listener {
  public:
   struct Start {
     std::string case_name;
-    std::optional<Result> earlier;  // From a process that has died since. It stands.
+    // This repetition's result, from a case process that later crashed. Reuse it instead of
+    // measuring again.
+    std::optional<Result> earlier;
   };
 
   virtual ~Listener() = default;
   virtual Start Begin(const std::string& registered_name,
                       const std::vector<int64_t>& arguments) = 0;
-  // After Begin, once the device has a session.
+  // Called after Begin, once the device has a session.
   virtual void BeforeBody(Session& /*session*/) {}
   virtual void Progress() = 0;
-  // Unset if the body ran the library's loop itself.
+  // `result` is unset if the body ran Google Benchmark's loop itself, instead of calling Measure.
   virtual void End(const std::optional<Result>& result) = 0;
 };
 
@@ -36,28 +40,30 @@ class Runner {
  public:
   using Body = std::function<std::optional<Result>()>;
 
-  // Becomes the current one.
+  // The new runner becomes the one that Current returns.
   Runner(Device device, Settings settings, Listener* listener);
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
   ~Runner();
 
-  // Where the program has made none, one on the device that CLGAUGE_DEVICE names. Throws
-  // UsageError.
+  // If the program has made no runner, this makes one for the device that CLGAUGE_DEVICE names.
+  // Throws UsageError.
   static Runner& Current();
 
   Listener* listener() const { return listener_; }
-  // Whether the last body could not even begin. Some drivers stay so for the rest of a process.
+  // Whether the last attempt to create a session failed. Some drivers then refuse contexts for the
+  // rest of the process.
   bool refuses_contexts() const { return refuses_contexts_; }
-  // Only within a body.
+  // Call this only from a benchmark's body.
   Session& session() const { return *session_; }
 
-  // Only within a body, and before it holds anything of the session's.
+  // Replaces a used session with a new one, at most once. Call this only from a benchmark's body,
+  // before the body holds any object from the session.
   void RenewSessionOnce();
 
   // Turns whatever the body throws into a skip or a failure.
   std::optional<Result> Run(const Body& body);
-  // After the last case, since a runner may never be destroyed.
+  // Call this after the last case, because a runner might never be destroyed.
   void EmptyReuseCache();
 
  private:
@@ -70,7 +76,7 @@ class Runner {
   Listener* listener_;
   std::unique_ptr<Session> session_;
   bool refuses_contexts_ = false;
-  bool session_is_new_ = true;  // The running case is its first.
+  bool session_is_new_ = true;  // The running case is the session's first.
   bool has_renewed_ = false;
 };
 

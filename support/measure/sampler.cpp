@@ -19,8 +19,9 @@ constexpr double kShortSampleNs = 200e3;
 constexpr size_t kIdleSamples = 9;
 constexpr size_t kFewestForSteady = 10;
 constexpr size_t kMostSamples = 200;
-constexpr double kSteadyError = 0.005;  // Of the median.
-constexpr double kHopelessRatio = 2;    // Beyond the error of an estimate.
+constexpr double kSteadyError = 0.005;  // The relative error of the median at which sampling stops.
+// A variant whose estimated cost is this many times the best is not run. An estimate errs by less.
+constexpr double kHopelessRatio = 2;
 constexpr double kOverheadsInSample = 40;
 constexpr double kLongestCalibratedNs = 0.75e9 * kLongestLaunchSeconds;
 
@@ -31,19 +32,21 @@ bool IsEnough(const Settings& settings, const std::vector<double>& times, double
   const size_t count = times.size();
   if (settings.runs) return count >= *settings.runs;
   if (elapsed_in_all < settings.min_seconds) return false;
-  // Three samples are worth some overrun of the budget, and two are worth more.
+  // Slow work may overrun the budget: up to 8 times to get a second sample, and 4 times for a
+  // third.
   const double budgets = count >= 3 ? 1 : count == 2 ? 4 : 8;
   if (elapsed >= budgets * settings.budget_seconds || count >= kMostSamples) return true;
   return count >= kFewestForSteady &&
          RelativeSpread(times) / std::sqrt(static_cast<double>(count)) <= kSteadyError;
 }
 
-// On a GPU that stays busy, samples that fit in a time slice are still slow if the other process
-// draws so much power that the clock falls. `clock_share` is of the best speed that we have seen,
-// and the driver's reading covers a clock that has been low all along.
+// On a GPU that stays busy, even samples that fit in a time slice are slow if the other process
+// draws so much power that the clock falls. `clock_share` is the present speed / the best speed
+// that we have seen. The driver's clock reading catches a clock that has been low from the start.
 bool IsClockHeldDown(const Device& device, const Timings& timings, double clock_share) {
   constexpr double kLeastShareOfBest = 0.92;
-  constexpr double kLeastShareOfReported = 0.85;  // An H100's matrix units alone take it to 0.86.
+  // An H100's matrix units alone lower its clock to 0.86 of the reported one.
+  constexpr double kLeastShareOfReported = 0.85;
   return clock_share < kLeastShareOfBest || timings.warnings.contains(Warning::kSlowClock) ||
          (timings.warnings.contains(Warning::kThrottled) &&
           timings.clock_mhz.value_or(device.clock_mhz) < kLeastShareOfReported * device.clock_mhz);
@@ -81,18 +84,19 @@ Workload Calibrate(Session& session, double target_ns,
     Workload workload = prepare(scale);
     session.is_growing() = false;
     if (!workload.can_grow) return workload;
-    // Where launching is slow, a sample must be long enough to make up for it.
+    // Where launching is slow, lengthen the sample so that the overhead is a small part of it.
     const double overhead_ns =
         workload.clock == Clock::kEvents ? audit.overhead_ns() : audit.round_trip_ns();
     const double wanted_ns =
         std::max(target_ns, std::min(kOverheadsInSample * overhead_ns, kLongestCalibratedNs));
     const auto growth_after = [&](Check check) {
       const Sample sample = RunOnce(session, workload, check);
-      // The second limit holds even if the timer has just gone wrong.
+      // The second limit uses the host clock, so it holds even if the event timer has just failed.
       return std::min(wanted_ns / audit.BusyNs(sample),
                       kLongestCalibratedNs / audit.HostBusyNs(sample));
     };
-    // A kernel that does nothing is fast at any scale, so the smallest one is checked at once.
+    // A kernel that does nothing is fast at any scale, so verify the output at scale 1 before
+    // growing.
     double growth = growth_after(scale == 1 ? Check::kTrial : Check::kEvidence);
     if (growth < 8) growth = std::max(growth, growth_after(Check::kEvidence));
     if (growth < 1.3) return workload;

@@ -19,12 +19,13 @@ Sample RunOnce(Session& session, const Workload& workload, Check check = Check::
 Workload Calibrate(Session& session, double target_ns,
                    const std::function<Workload(uint64_t scale)>& prepare);
 
-// Too many registers, too much local memory or too large a group: what only a launch reveals.
+// Whether the driver refused a launch for needing too many registers, too much local memory or too
+// large a work-group. Only a launch reveals these limits.
 bool IsRefusedLaunch(const cl::Error& error);
 
-// A variant's nanoseconds for each unit of work, from a few checked samples: a cost for Tune.
-// Throws a Skip if the driver refuses to launch it, but goes on answering. A long run that
-// is expected to cost far more than `to_beat` is not made.
+// A variant's cost for Tune: nanoseconds per unit of work, from a few checked samples. If a long
+// run is expected to cost far more than `to_beat`, returns the estimate without running it. Throws
+// a Skip if the driver refuses the launch but the context still works.
 double TrialCost(Session& session, const std::string& case_name, const Variant& variant,
                  const std::function<Workload()>& prepare,
                  double to_beat = std::numeric_limits<double>::infinity());

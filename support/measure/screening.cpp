@@ -10,23 +10,26 @@
 namespace clgauge {
 namespace {
 
-// Without an alert, tests are this far apart, so that no spell of a virtual CPU fits between two.
+// The interval between tests while no other work is suspected. It is shorter than the 0.1 to 0.2 s
+// for which two virtual CPUs may share a core, so that such a period always meets a test.
 constexpr double kQuietRoundNs = 50e6;
-// A longer sample may hide a neighbour's whole burst, so a test follows it even without an alert.
+// A longer sample could contain a whole burst of another process's work, so a test follows it even
+// if no other work is suspected.
 constexpr double kLongSampleNs = 10e6;
 constexpr double kLongestTestNs = 250e6;
 
-// A test is at least as long as a sample. So among as many rounds as it takes to see this many
-// clean tests, one is all but sure to be undisturbed too.
+// A test is at least as long as a sample. So by the time that this many tests have been clean,
+// almost certainly one round of samples was undisturbed too.
 constexpr int kCleanTestsWanted = 5;
-// Long tests average over a neighbour's bursts, so two are enough if together they last this long.
+// Long tests average over another process's bursts, so two clean tests are enough if together they
+// last this long.
 constexpr double kLongCleanTestsNs = 100e6;
 
-// Fewer tests may all fall between a neighbour's bursts, or all meet one.
+// Fewer tests might all miss another process's bursts, or all coincide with one.
 constexpr size_t kTestsForAverage = 10;
 
-// How much slower than the fastest round another may be. The constant part is for an H100's
-// shortest launches, which take one of two times.
+// A round is kept if its median is at most kAsFastRatio * the fastest median + kAsFastSlackNs. The
+// slack is for an H100's shortest launches, which take one of two distinct times.
 constexpr double kAsFastRatio = 1.02;
 constexpr double kAsFastSlackNs = 200;
 
@@ -86,7 +89,8 @@ Choice AllUnlessSlowed(const std::vector<Round>& rounds, const std::vector<doubl
 
 Choice RoundsBetweenCleanTests(const std::vector<Round>& rounds,
                                const std::vector<double>& /*times*/) {
-  // Under a steady load a test is clean now and then, though the samples around it are not.
+  // Require most tests to be clean. Under a steady load a test is clean now and then, although the
+  // samples around it are disturbed.
   if (2 * std::ranges::count_if(rounds, EndedClean) <= std::ssize(rounds)) return std::nullopt;
   std::vector<size_t> kept;
   ForEachRound(rounds, [&](size_t round, size_t first, size_t end) {
@@ -107,7 +111,8 @@ Screening::Screening(Session& session, const Workload& workload, Enough enough)
       workload_(workload),
       enough_(std::move(enough)),
       is_timed_by_gpu_(IsSkippedWhenBusy(session.device(), workload)) {
-  // A GPU's own samples show a neighbour, by how long they wait to start. Other samples do not.
+  // Event-timed samples on a GPU reveal another process by how long they wait to start. Other
+  // samples do not, so they need a test before the first one.
   if (contention_.is_watched() && !is_timed_by_gpu_) EndRound({});
 }
 
@@ -130,7 +135,8 @@ void Screening::EndRound(const std::vector<double>& times) {
     // Most figures need warm caches, so for them the GPU must be free for several time slices.
     const double shortest_ns = workload_.can_share_device ? 0 : kSeveralTimeSlicesNs;
     length_ns = std::clamp(Least(times) + filler_ns_, shortest_ns, kLongestTestNs);
-    // Tests of one length could fall into step with a neighbour, and always miss its bursts.
+    // Vary the length. Tests of one length could fall into step with another process, and always
+    // miss its bursts.
     if (length_ns < kLongCleanTestsNs) margin += 0.25 * static_cast<double>(rounds_.size() % 3);
   }
   rounds_.push_back({times.size(), contention_.Test(length_ns, margin)});

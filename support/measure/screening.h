@@ -22,21 +22,22 @@
 namespace clgauge {
 
 struct Round {
-  size_t end = 0;  // How many samples had been taken when it ended.
-  LoadTest test;   // The one that followed its samples.
+  size_t end = 0;  // The number of samples taken by the end of this round.
+  LoadTest test;   // The test launch that followed this round's samples.
 };
 
-// Each of these gives the positions in `times` of the samples that can be trusted, or nothing if
-// the tests do not yet show which those are. A round may have no samples.
+// The positions in `times` of the samples that can be trusted. Unset if the tests do not yet show
+// which those are. The three functions below return one, and accept rounds without samples.
 using Choice = std::optional<std::vector<size_t>>;
-// For work that a shared GPU times: the rounds that are as fast as the fastest.
+// For event-timed work on a shared GPU: keeps the rounds that are nearly as fast as the fastest.
 Choice FastestRounds(const std::vector<Round>& rounds, const std::vector<double>& times);
-// For work that the host times beside a GPU: all, if the tests lost little time in total.
+// For host-timed work on a GPU, or an unshared GPU: keeps all samples if the tests lost little time
+// on average.
 Choice AllUnlessSlowed(const std::vector<Round>& rounds, const std::vector<double>& times);
-// For a CPU, whose disturbances outlast a round: the rounds between two clean tests.
+// For a CPU, whose disturbances outlast a round: keeps the rounds between two clean tests.
 Choice RoundsBetweenCleanTests(const std::vector<Round>& rounds, const std::vector<double>& times);
 
-// Whether the workload is skipped on a busy device. Any other keeps its figure, with a warning.
+// Whether the workload is skipped on a busy device. Other workloads are measured, with a warning.
 bool IsSkippedWhenBusy(const Device& device, const Workload& workload);
 
 class Screening {
@@ -45,13 +46,13 @@ class Screening {
 
   Screening(Session& session, const Workload& workload, Enough enough);
 
-  // Call it after each sample, with the times of all so far and the length of the filler kernel
-  // that ran before it, if any. It may make a test launch.
+  // Call this after each sample, with the times of all samples so far and the length of the filler
+  // kernel that ran before the sample, if any. It may make a test launch.
   bool IsDone(const std::vector<double>& times, double filler_ns);
 
-  // Once it is done: whether no undisturbed samples could be had.
+  // After IsDone has returned true: whether no undisturbed samples could be taken.
   bool found_busy() const { return found_busy_; }
-  // Once it is done: those of the samples that the figure should come from.
+  // After IsDone has returned true: the samples that the figure should come from.
   std::vector<Sample> Kept(const std::vector<Sample>& samples) const;
 
  private:
@@ -68,7 +69,8 @@ class Screening {
   std::vector<Round> rounds_;
   Stopwatch since_start_;
   Stopwatch since_test_;
-  std::optional<double> deadline_seconds_;  // Set when an idle device would have had enough.
+  // When to stop waiting. Set once there are as many samples as an idle device would need.
+  std::optional<double> deadline_seconds_;
   double filler_ns_ = 0;
   Choice choice_;
   bool found_busy_ = false;

@@ -8,7 +8,8 @@
 namespace clgauge {
 namespace {
 
-// Where transfers take little time, a whole run may beat the best sample by chance, but not always.
+// If transfers take little time, an end-to-end run may beat the best sample by chance. The event
+// timer is blamed only if that happens this many times in a row.
 constexpr int kEndToEndTries = 3;
 
 std::vector<double> TimesOf(const std::vector<Sample>& samples, bool by_host) {
@@ -66,10 +67,11 @@ Sample Series::TimeWithTransfers() {
 
 void Series::Take(bool may_use_filler) {
   ClockAudit& audit = session_.audit();
-  // A CPU's first load test comes before the ramp, so that one slow spell cannot cover both it and
-  // the next.
+  // Create the Contention, which times a CPU's first test launch, before the ramp. The ramp then
+  // separates that launch from the next, so that one slow period cannot cover both.
   session_.contention();
-  if (workload_.needs_full_clock) session_.ramp().Raise();  // Not out of the budget.
+  // Before the stopwatch starts, so that the ramp does not use up the budget.
+  if (workload_.needs_full_clock) session_.ramp().Raise();
   Stopwatch watch;
   const auto enough = [&](const std::vector<double>& times) {
     return rules_.enough(times, watch.Seconds());
@@ -95,7 +97,8 @@ void Series::Take(bool may_use_filler) {
     return done ? rules_.last_check : Check::kEvidence;
   };
   const auto time = [this] {
-    // The second sample, because what is read back is held against the first one's checksum.
+    // Time the transfers around the second sample, because the data that is read back is compared
+    // with the first sample's checksum.
     const bool with_transfers =
         rules_.wants_end_to_end && workload_.end_to_end_around && !filler_ && idle_.size() == 1;
     return with_transfers ? TimeWithTransfers() : Time();
@@ -135,7 +138,7 @@ double Series::EndToEndNs() const {
 
 Timings Series::Judge(std::optional<double> end_to_end_ns) {
   const TimerFault fault = Fault(end_to_end_ns);
-  // On a shared GPU the host's clock is no way out, since it counts the other process's turns.
+  // On a shared GPU the host clock is no fallback, since it counts the other process's time slices.
   if (fault != TimerFault::kNone && session_.contention().HoldsUpTheGpu()) throw BusySkip();
   if (fault != TimerFault::kNone && filler_) {
     filler_.reset();

@@ -1,5 +1,10 @@
-// A run of checked samples of one workload, at the device's full clock, and the choice of the timer
-// by which they are judged.
+// A Series takes the checked samples of one workload, at the device's full clock speed, and decides
+// which of the two clocks to report.
+//
+// The first samples run on an idle queue. If they are so short that submission time distorts them,
+// they give only the host's time, and sampling starts again behind a Filler. Screening drops
+// samples that other work disturbed. Judge then checks the event times, and falls back to the host
+// clock if they are wrong.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +17,17 @@
 
 namespace clgauge {
 
-// Takes one sample by `time`. `depth`, asked afterwards, says how to check it.
+// Takes one sample by calling `time`, and checks it as thoroughly as `depth` then says.
 Sample TakeSample(Session& session, const Workload& workload, const std::function<Sample()>& time,
                   const std::function<Check(const Sample&)>& depth);
 
 struct SeriesRules {
-  // Given the times so far, and the seconds since the first.
+  // Whether to stop, given the sample times so far and the seconds since sampling began.
   std::function<bool(const std::vector<double>& times, double elapsed)> enough;
-  // For the last sample only: a long check between samples would let the device's clock drop.
+  // How to check the last sample. The others get the cheap check, because a long check between
+  // samples would let the device's clock drop.
   Check last_check = Check::kFull;
-  // How many samples give the host's time, where the others are taken behind a filler.
+  // How many samples to take on an idle queue, for the host's time, before switching to a filler.
   size_t idle_samples = 1;
   // Called when each sample has ended, before it is checked. Optional.
   std::function<void()> after_sample;
@@ -34,10 +40,10 @@ class Series {
   // Takes the samples. Throws a Skip if a GPU is too busy to time them.
   Series(Session& session, const Workload& workload, SeriesRules rules);
 
-  // Runs the workload's `end_to_end`, unless a sample has given its time.
+  // Runs the workload's `end_to_end`, unless one of the samples has already measured that time.
   double EndToEndNs() const;
-  // Holds the event times against the host's, and against `end_to_end_ns` if it is given. If they
-  // fail and were taken behind a filler, samples again without one.
+  // Checks the event times against the host's times, and against `end_to_end_ns` if it is given. If
+  // they are wrong and the samples were taken behind a filler, samples again without one.
   Timings Judge(std::optional<double> end_to_end_ns = std::nullopt);
 
  private:

@@ -44,7 +44,9 @@ Telemetry* Session::telemetry() {
 void Session::RequireResponse() { Spinner(*this, harness()).Time(Spinner::kFewestSteps); }
 
 void Session::BeginCase() {
-  audit();  // A device that runs nothing must fail its cases, and not seem to lack their features.
+  // Run the audit first, so that a device that runs nothing fails its cases instead of seeming to
+  // lack their features.
+  audit();
   is_growing_ = false;
   random_.seed(settings_.seed);
   unadvertised_.clear();

@@ -34,7 +34,8 @@ class Session : public Context {
   Session& operator=(const Session&) = delete;
 
   const Settings& settings() const { return settings_; }
-  // The running case, and the one of --size's sizes that `settings().size` then holds.
+  // Records the running case's name, and its size from --size, which `settings().size` then
+  // returns.
   void SetCase(std::string name, std::optional<uint64_t> size) {
     case_name_ = std::move(name);
     settings_.size = size;
@@ -63,21 +64,23 @@ class Session : public Context {
   // Whole numbers from -limit to limit, but never 0: no term that is lost goes unnoticed.
   std::vector<float> RandomNonZero(size_t count, int limit);
 
-  // The index of the feature's way that works; throws as TryFeature does. Tried once a session.
+  // Returns the index of the first of `feature.ways` that works, or throws as TryFeature does. Each
+  // feature is tried only once in a session.
   size_t Require(const Feature& feature);
-  // Requires a scalar type if it is optional, and returns the preamble of programs that use it.
+  // Calls Require if the scalar `type` is optional. Returns the preamble for programs that use it.
   std::string RequireType(const std::string& type);
   // For the label: the features that this case required and the driver does not advertise.
   const std::set<std::string>& unadvertised() const { return unadvertised_; }
 
-  // True while Calibrate prepares work that is at most eight times what it has just timed.
+  // True while Calibrate prepares a larger workload. That is at most eight times the work that was
+  // just timed, so its work-groups' time need not be estimated.
   bool& is_growing() { return is_growing_; }
 
   ReuseCache& reuse_cache() { return reuse_cache_; }
 
   // Tuning results by key, for later cases and repetitions.
   std::map<std::string, std::string>& choices() { return choices_; }
-  // The same for samples that must fit in a time slice of a shared GPU.
+  // Like choices(), for samples that must fit in a time slice of a shared GPU.
   std::map<std::string, std::string>& brief_choices() { return brief_choices_; }
 
  private:

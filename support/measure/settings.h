@@ -11,11 +11,12 @@ namespace clgauge {
 
 struct Settings {
   uint64_t seed = 1;
-  uint64_t verbosity = 0;  // From 1, the variants that are tried go to standard error.
-  // A compiler explains its crash on standard error, so mute it only where --v=1 can undo that.
+  uint64_t verbosity = 0;  // At 1 or more, each variant that is tried is logged to standard error.
+  // Whether to silence standard error during builds. A compiler explains its crashes there, so set
+  // this only in a program where --v=1 turns it off.
   bool mutes_compiler = false;
 
-  // Sampling. Unset counts are found from the samples themselves.
+  // Sampling. If a count is unset, it is chosen from the workload and its samples.
   std::optional<uint64_t> warmup;
   std::optional<uint64_t> runs;
   double min_seconds = 0;
@@ -27,15 +28,17 @@ struct Settings {
   std::optional<uint64_t> max_memory;
   std::map<std::string, std::string> variant;  // Pinned axes and their values.
 
-  // Which cases exist.
-  std::vector<uint64_t> sizes;  // All that --size gives, in order, each once.
-  // The one size that --size gives. Of several, it is the running case's, and unset before that.
+  // Settings that decide which cases exist.
+  std::vector<uint64_t> sizes;  // Every size that --size gives, in order, without duplicates.
+  // The size that --size gives. If it gives several, this is the running case's size, and is unset
+  // until a case runs.
   std::optional<uint64_t> size;
 
   bool power = false;  // Before its samples, run each case long enough to read its power.
 
-  std::optional<uint64_t> builders;  // Processes that build ahead. Unset: as many as pay.
-  bool only_builds = false;          // In those: prepare the variants, and measure nothing.
+  // The number of processes that build ahead. If unset, it is chosen automatically.
+  std::optional<uint64_t> builders;
+  bool only_builds = false;  // Set in those processes: prepare the variants, and measure nothing.
 
   // A family's usual sizes, unless --size replaces them.
   std::vector<uint64_t> Sizes(const std::vector<uint64_t>& usual) const {

@@ -1,4 +1,5 @@
-// Launches of one work-group that touch no memory, and last in proportion to their steps.
+// The spinner is a kernel of known length: one work-group that touches no memory, and runs for a
+// time proportional to its number of steps.
 #pragma once
 
 #include "support/measure/workload.h"
@@ -6,7 +7,7 @@
 
 namespace clgauge {
 
-// How many running tallies the harness's sweep spreads its atomic additions over.
+// The number of partial sums over which the harness's `sweep` kernel spreads its atomic additions.
 inline constexpr size_t kTallies = 64;
 
 // The fixture's own kernels.
@@ -14,9 +15,10 @@ ProgramSpec HarnessProgram();
 
 class Spinner {
  public:
-  static constexpr cl_uint kOperationsInStep = 4;  // Each depends on the one before.
-  static constexpr double kLeastNsInStep = 0.25;   // At 16 GHz.
-  static constexpr cl_uint kFewestSteps = 1024;    // Enough to outlast a microsecond tick.
+  static constexpr cl_uint kOperationsInStep = 4;  // Each operation depends on the previous one.
+  static constexpr double kLeastNsInStep = 0.25;   // A step would take this long at 16 GHz.
+  // Enough to outlast one tick of a microsecond timer.
+  static constexpr cl_uint kFewestSteps = 1024;
   static constexpr cl_uint kMostSteps = 128 * kMostLoopTrips;
 
   Spinner(Context& context, const cl::Program& harness);

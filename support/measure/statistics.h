@@ -29,8 +29,8 @@ inline double StandardDeviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-// The median absolute deviation over the median, scaled to equal a normal distribution's
-// coefficient of variation. One disturbed sample does not move it.
+// The median absolute deviation / the median, scaled so that for a normal distribution it equals
+// the coefficient of variation. One disturbed sample does not change it.
 inline double RelativeSpread(std::vector<double> values) {
   const double median = Median(values);
   for (double& value : values) value = std::abs(value - median);

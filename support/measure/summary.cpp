@@ -59,13 +59,14 @@ Counters CountersOf(const Work& work, const Timings& timings) {
   counters["work_per_sample"] = static_cast<double>(work.per_sample);
   if (const char* rate = RateName(work.unit)) counters[rate] = per_second(work.per_sample);
   if (work.least_traffic > 0) counters["bytes_per_second"] = per_second(work.least_traffic);
-  // A kernel that counts its own cycles knows the clock better than the driver does.
+  // emplace keeps the workload's own value: a kernel that counts its cycles knows the clock speed
+  // better than the driver does.
   if (timings.clock_mhz) counters.emplace("clock_mhz", *timings.clock_mhz);
   counters.merge(PowerCounters(work, timings));
   return counters;
 }
 
-// The arithmetic units' limit rises with their clock, which may be above the reported one.
+// An arithmetic limit is scaled up if the measured clock is above the one that the driver reports.
 double PercentOfLimit(const Device& device, const Work& work, const Counters& counters) {
   double limit = work.theoretical_rate;
   if (work.unit != Unit::kByte && counters.contains("clock_mhz") && device.clock_mhz > 0) {
@@ -74,7 +75,8 @@ double PercentOfLimit(const Device& device, const Work& work, const Counters& co
   return 100 * static_cast<double>(work.per_sample) * 1e9 / counters.at("device_ns") / limit;
 }
 
-// The median of n samples is within 2.5 deviations over the root of n, 19 times in 20.
+// Whether the median may be off by over 5%. With 95% confidence, the median of n samples is within
+// 2.5 * noise / sqrt(n).
 bool IsMedianInDoubt(const Counters& counters) {
   return 2.5 * counters.at("noise") / std::sqrt(counters.at("samples")) > 0.05;
 }

@@ -1,4 +1,4 @@
-// From a workload's timed samples to its row: the counters, the facts and the label.
+// Makes a row's counters, facts and label from a workload's timed samples.
 #pragma once
 
 #include "support/measure/result.h"

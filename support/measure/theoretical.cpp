@@ -10,7 +10,7 @@ constexpr uint32_t kFastestPlausibleMhz = 5000;
 
 UnitRates UnitRatesOf(const Device& device) {
   if (device.nvidia_capability > 0) return NvidiaUnitRates(device.nvidia_capability);
-  // Both makers' drivers for CPUs may list their extension too.
+  // AMD's and Intel's CPU drivers may list the vendor's extension too.
   if (!device.IsGpu()) return {};
   const auto answer = [&](cl_device_info query) {
     return device.Query<cl_uint>(query).value_or(0);

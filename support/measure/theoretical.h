@@ -1,4 +1,5 @@
-// The hardware's limits, which `pct_of_peak` is a share of. docs/limits.md lists those known.
+// The hardware's limits, of which `pct_of_peak` is a percentage. docs/limits.md lists the known
+// ones.
 #pragma once
 
 #include <string_view>

@@ -33,7 +33,7 @@ constexpr Multiprocessor kMultiprocessors[] = {
 };
 // clang-format on
 
-// In AMD's own compute unit, of 64 lanes.
+// Multiply-adds per clock in what AMD's hardware calls a compute unit, which has 64 lanes.
 struct AmdFamily {
   std::string_view target_prefix;
   double fp64;
@@ -56,7 +56,7 @@ constexpr AmdFamily kAmdFamilies[] = {
     {"gfx120", 0, 128, 256},   // RDNA 4
 };
 
-// As CL_DEVICE_IP_VERSION_INTEL packs it.
+// Packs a version as CL_DEVICE_IP_VERSION_INTEL does.
 constexpr uint32_t IntelIp(uint32_t architecture, uint32_t release = 0, uint32_t revision = 0) {
   return architecture << 22 | release << 14 | revision;
 }
@@ -64,7 +64,7 @@ constexpr uint32_t IntelIp(uint32_t architecture, uint32_t release = 0, uint32_t
 struct IntelFamily {
   uint32_t first;
   uint32_t end;
-  UnitRates rates;  // Of a vector engine, or EU.
+  UnitRates rates;  // For one vector engine, also called an EU.
 };
 
 constexpr IntelFamily kIntelFamilies[] = {

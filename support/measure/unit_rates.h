@@ -1,4 +1,4 @@
-// What one compute unit of a GPU can do in a clock. docs/limits.md gives the sources.
+// What one compute unit of a GPU can do in one clock cycle. docs/limits.md gives the sources.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ struct UnitRates {
   double fp16 = 0;
   double int32 = 0;
   double dot_char4 = 0;
-  // Dense, with sums of 32 bits or more.
+  // The matrix units' rates for dense products, with accumulators of 32 bits or more.
   struct Matrix {
     double f16 = 0;
     double tf32 = 0;
@@ -32,7 +32,7 @@ UnitRates NvidiaUnitRates(int capability);
 struct AmdChip {
   std::string_view target;  // CL_DEVICE_NAME: "gfx90a:sramecc+:xnack-", or an old chip's code name.
   uint32_t gfx_major = 0;
-  uint32_t simds = 0;  // In a compute unit.
+  uint32_t simds = 0;  // The number of SIMDs in a compute unit.
   uint32_t simd_width = 0;
 };
 UnitRates AmdUnitRates(const AmdChip& chip);

@@ -14,7 +14,8 @@
 namespace clgauge {
 namespace {
 
-// A later value must win by this much, so that near ties give the same choice in every run.
+// A later value wins only if its cost is below this fraction of the best so far, so that near ties
+// give the same choice in every run.
 constexpr double kClearGain = 0.998;
 
 std::set<std::string> ListedValues(const Axis& axis) {
@@ -75,7 +76,8 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
     try {
       if (is_new) entry->second = cost(variant);
     } catch (const Skip& skip) {
-      // If no variant can run, measuring the last and most modest will give its reason.
+      // Ignore other skips. If no variant can run, the caller measures the last and least demanding
+      // one, and reports its reason.
       if (skip.kind == SkipKind::kMemory || skip.kind == SkipKind::kBusy) throw;
     }
     return entry->second;
@@ -83,7 +85,7 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
 
   Variant best;
   for (const Axis& axis : tuning.axes) best.Set(axis.name, Candidates(tuning, axis, choices).at(0));
-  // Returns whether it had a variant that runs to judge by.
+  // Chooses one axis's value. Returns false if none of the variants that it tried could run.
   const auto vary = [&](const Axis& axis) {
     const std::vector<std::string> values = Candidates(tuning, axis, choices);
     if (values.size() == 1) return true;
@@ -95,7 +97,8 @@ Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
     }
     return !std::isinf(cost_once(best));
   };
-  // What kept all of an axis's values from running may have been a later axis's first one.
+  // If none of an axis's values ran, a later axis's first value may have been the cause. So vary
+  // such axes again at the end.
   std::vector<const Axis*> undecided;
   for (const Axis& axis : tuning.axes) {
     if (!vary(axis)) undecided.push_back(&axis);

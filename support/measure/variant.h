@@ -1,4 +1,5 @@
-// The shapes that a kernel can take, and the search for the fastest.
+// The variants of a kernel, and the search for the fastest. An Axis is one tunable parameter, such
+// as an unroll factor, and a Variant has a value for each axis.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +13,10 @@ namespace clgauge {
 
 struct Axis {
   std::string name;
-  // The values that are tried, the likeliest first. --variant may pin any of either list.
+  // The values to try, the likeliest winner first. --variant may pin a value from either list.
   std::vector<std::string> on_gpu;
   std::vector<std::string> on_cpu = on_gpu;
-  // Cases that give the same text reuse the first one's choice. Empty: each case chooses.
+  // Cases with the same `shared_by` reuse the first one's choice. If empty, each case chooses.
   std::string shared_by;
   // If not 0, --variant may also pin any whole number from 1 to this.
   uint64_t most = 0;
@@ -38,8 +39,8 @@ class Variant {
   std::map<std::string, std::string> values_;
 };
 
-// By an axis's name, those of its values that are worth trying for one case on one device, the
-// likeliest first. They replace the axis's own lists.
+// Maps an axis's name to the values that are worth trying for one case on one device, the likeliest
+// winner first. They replace the axis's own lists.
 using Shortlist = std::map<std::string, std::vector<std::string>>;
 
 struct Tuning {
@@ -50,9 +51,9 @@ struct Tuning {
   Shortlist shortlist;
 };
 
-// Varies one axis at a time, keeping the value with the least `cost`. A variant whose `cost` throws
-// a Skip is passed over, unless it lacked memory or the device was busy.
-// Choices are saved in `choices`, and reused from there.
+// Varies one axis at a time, keeping the value with the least `cost`. If `cost` throws a Skip, that
+// variant is passed over; but a Skip for memory or for a busy device propagates. Choices are saved
+// in `choices`, and reused from there.
 Variant Tune(const Tuning& tuning, std::map<std::string, std::string>& choices,
              const std::function<double(const Variant&)>& cost);
 

@@ -18,15 +18,16 @@
 namespace clgauge {
 
 struct Verifier {
-  // Given a part of the buffer and its offset; throws WrongOutput.
+  // Checks the part of the buffer that starts at byte `offset`. Throws WrongOutput.
   std::function<void(uint64_t offset, std::span<const std::byte> part)> verify;
   uint64_t granule = 8;  // Parts start at multiples of this many bytes.
   // Once its first call has returned, several threads may call `verify` at once.
   bool is_thread_safe = false;
   // Only one value passes for each element, so `verify` itself finds any poison that is left.
   bool is_exact = false;
-  // Every sample goes to `verify`, in place of the rule that all have one checksum. It must then
-  // reject at least one of the two poisons in output.h, as any test of a distance does.
+  // If true, samples need not have equal checksums, and `verify` checks every one. `verify` must
+  // then reject at least one of the two poisons in output.h, as any comparison with a tolerance
+  // does.
   bool samples_may_differ = false;
 };
 
@@ -35,7 +36,8 @@ std::span<const T> ElementsOf(std::span<const std::byte> part) {
   return {reinterpret_cast<const T*>(part.data()), part.size() / sizeof(T)};
 }
 
-// `actual` begins with the buffer's element number `first`.
+// Throws WrongOutput unless `actual` equals `expected`. `first` is the index of actual[0] in the
+// whole buffer, for the message.
 template <typename T>
 void ExpectEqual(std::span<const T> actual, const T* expected, uint64_t first) {
   if (std::memcmp(actual.data(), expected, actual.size_bytes()) == 0) return;
@@ -45,7 +47,7 @@ void ExpectEqual(std::span<const T> actual, const T* expected, uint64_t first) {
       fmt::format("element {} is {}, not {}", first + (found - actual.begin()), +*found, +*wanted));
 }
 
-// `actual` continues the repeats of `period` from position `phase`.
+// Throws WrongOutput unless `actual` consists of repeats of `period`, starting at position `phase`.
 template <typename T>
 void ExpectRepeats(std::span<const T> actual, const std::vector<T>& period, uint64_t phase,
                    uint64_t first) {
@@ -57,7 +59,7 @@ void ExpectRepeats(std::span<const T> actual, const std::vector<T>& period, uint
   }
 }
 
-// Element i equals expected(i).
+// A verifier that requires element i to equal expected(i).
 template <typename T, typename Function>
 Verifier Each(Function expected) {
   auto verify = [expected](uint64_t offset, std::span<const std::byte> part) {
@@ -75,8 +77,9 @@ Verifier Each(Function expected) {
   return {.verify = std::move(verify), .is_exact = true};
 }
 
-// The buffer repeats the vector that `make_period` returns. It is called only when needed, since
-// most workloads that calibration prepares are never checked in full.
+// A verifier that requires the buffer to repeat the vector that `make_period` returns.
+// `make_period` is called on first use, since most workloads that calibration prepares are never
+// verified.
 template <typename Function>
 Verifier RepeatsOf(Function make_period) {
   using Period = decltype(make_period());

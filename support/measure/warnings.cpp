@@ -7,7 +7,7 @@
 namespace clgauge {
 namespace {
 
-// One for each Warning, in its order.
+// One entry for each Warning, in the order of the enum.
 constexpr WarningText kWarningTexts[] = {
     {"busy", "busy", "busy: other work was using the device",
      "other work was using the device, so the figure may be too slow"},

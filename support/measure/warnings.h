@@ -32,7 +32,7 @@ enum class Warning {
   kUnchecked,
 };
 
-// Each warning has a detail for people, such as the cause of throttling, or else "".
+// Maps each warning to a detail for people, such as the cause of throttling, or to "".
 using Warnings = std::map<Warning, std::string>;
 
 struct WarningText {

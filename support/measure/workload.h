@@ -27,12 +27,15 @@ struct Work {
   // The work that `real_time` is stated for, which must follow from the case's name alone. Leave
   // it unset only when that is true of `per_sample`.
   std::optional<uint64_t> per_iteration;
-  uint64_t least_traffic = 0;   // Bytes a sample must move, when the unit is an operation.
-  double theoretical_rate = 0;  // Per second, where known. Of operations: at the reported clock.
-  bool in_cycles = false;       // Report an iteration as `cycles` too, where the clock is known.
+  // The bytes that a sample must move, for work that is counted in operations.
+  uint64_t least_traffic = 0;
+  // The hardware's limit per second, or 0 if unknown. A limit on operations assumes the reported
+  // clock.
+  double theoretical_rate = 0;
+  bool in_cycles = false;  // Report an iteration as `cycles` too, where the clock is known.
 };
 
-// The usual iteration of a case whose samples are sized to the device.
+// The usual `per_iteration` for a case whose samples are sized to the device.
 inline constexpr uint64_t kBillion = 1'000'000'000;
 
 enum class Clock {
@@ -57,7 +60,7 @@ struct Sample {
   double wait_ns = 0;    // From the first command's queueing to its start, by the event timer.
 };
 
-// Of a device that runs one workload again and again.
+// The power of a device that runs one workload continuously.
 struct Power {
   double watts = 0;
   double launches_per_second = 0;
@@ -65,22 +68,21 @@ struct Power {
 
 struct Timings {
   std::vector<Sample> samples;
-  std::vector<double> nanoseconds;       // Of each sample, by the clock that can be believed.
-  std::vector<double> host_nanoseconds;  // Of samples on an idle queue.
+  std::vector<double> nanoseconds;       // Each sample's time, by the clock that is trusted.
+  std::vector<double> host_nanoseconds;  // The host's times for the samples on an idle queue.
   std::optional<double> end_to_end_ns;
   bool by_host_clock = false;
-  bool is_verified = false;  // By the other process that took the samples.
+  bool is_verified = false;  // True if another process took the samples and verified their output.
   Warnings warnings;
-  std::optional<double> clock_mhz;  // Where the device tells it.
+  std::optional<double> clock_mhz;  // Set if the device has telemetry.
   std::optional<Power> power;
 };
 
-// One for each command. Each event costs the device time, so all but the first and the last may be
-// null.
+// One entry for each command. Events cost device time, so all but the first and last may be null.
 using Events = std::vector<cl::Event>;
 
-// llvmpipe silently leaves a kernel's loops after 65,535 trips in all. One that may need more than
-// this many does several steps in a trip.
+// llvmpipe silently leaves a kernel's loops after 65,535 trips in all. A kernel that may need more
+// than kMostLoopTrips must do several steps in each trip.
 inline constexpr cl_uint kMostLoopTrips = 60000;
 
 struct Workload {
@@ -104,10 +106,12 @@ struct Workload {
   std::function<double()> end_to_end;
   // Set, in place of `launch`, for work that another process has sampled.
   std::optional<Timings> timings;
-  // Several launches in a row leave what one does, so `check` may follow them all.
+  // True if several launches in a row leave the same output as one, so that one `check` serves all.
   bool is_repeatable = false;
-  double expected_seconds = 0;  // Of `launch`, where a part of it has been timed.
-  // As `end_to_end`, but around a sample that is taken anyway. For work too slow to run once more.
+  // An estimate of the time of `launch`, if a part of it has been timed.
+  double expected_seconds = 0;
+  // Like `end_to_end`, but puts the transfers around a sample that is being taken anyway. For work
+  // that is too slow to run an extra time.
   std::function<double(const std::function<Events()>& sample)> end_to_end_around;
   // What the family knows of the row, such as its warnings. The fixture adds the rest.
   Facts facts;
