@@ -33,7 +33,8 @@ std::vector<int64_t> LeadingArguments(const std::string& rest) {
   return arguments;
 }
 
-// The library lists only names, each a registration's followed by its arguments and settings.
+// Finds the fixture and the arguments behind a name. Google Benchmark lists only names, each made
+// of a registered name followed by arguments and settings.
 ChosenCase Identify(const std::string& run_name, const FixturesByName& fixtures) {
   if (run_name.find(kManualTime) == std::string::npos) return {run_name};
   for (size_t cut = run_name.size(); cut > 0 && cut != std::string::npos;
@@ -59,8 +60,9 @@ std::vector<ChosenCase> CasesMatching(const std::string& filter) {
   return cases;
 }
 
-// Replaces "{float}" with "float16" for a device whose registers are so wide, and so on. Up to 128
-// bits the overview's usual widths fill them, and every further case would cost builds.
+// Replaces placeholders such as "{float}" with the device's native vector type, such as "float16".
+// Vectors of up to 128 bits are left out: the overview's usual widths already fill such registers,
+// and every extra case costs builds.
 std::string WithNativeVectors(std::string pattern, const Device* device) {
   struct Type {
     const char* name;
@@ -89,14 +91,16 @@ std::string WithNativeVectors(std::string pattern, const Device* device) {
 }
 
 bool IsInOverview(const ChosenCase& entry, const Settings& settings, const Device* device) {
-  if (entry.fixture == nullptr) return true;  // It has no way to say.
+  // Only a DeviceBenchmark can say whether it is in the overview.
+  if (entry.fixture == nullptr) return true;
   const CaseTraits& traits = entry.fixture->traits();
   if (!traits.overview) return false;
   static const std::regex placeholder(R"(\{size\})");
   const std::string size = settings.sizes.empty() ? "(" + traits.overview_size + ")" : "[0-9]+";
   const std::string pattern = std::regex_replace(*traits.overview, placeholder, size);
   const std::regex chosen(WithNativeVectors(pattern, device));
-  // A pattern need not allow for the argument that several sizes add to a name.
+  // Several sizes in --size add a "/size:N" to a name. Patterns need not allow for it, so also try
+  // the name without it.
   static const std::regex added_size(R"(/size:\d+$)");
   const std::string name = WithoutManualTime(entry.run_name);
   return std::regex_search(name, chosen) ||
@@ -164,13 +168,14 @@ void WarnOfUnreadFamilyFlags(const std::vector<ChosenCase>& cases, const Options
   }
 }
 
-// The end of a complaint about `filter`.
+// The end of an error message about `filter`: a suggested correction, or else `otherwise`.
 std::string SuggestionOr(const std::string& filter, const std::string& otherwise) {
   const std::string nearest = NearestFilter(filter);
   return nearest.empty() ? otherwise : fmt::format("; did you mean '{}'?", nearest);
 }
 
-// The other alternatives' cases would hide the slip. Only a filter without groups is taken apart.
+// In a filter such as "peak|bandwith", the cases that match one alternative would hide the typo in
+// the other. Only a filter without groups, brackets or escapes is split.
 void WarnOfMistypedAlternatives(const std::string& filter) {
   if (filter.find('|') == std::string::npos) return;
   if (filter.starts_with('-') || filter.find_first_of("([\\") != std::string::npos) return;
@@ -200,7 +205,8 @@ void AddRequiredCases(const std::string& filter, std::vector<ChosenCase>& cases)
   if (filter.empty()) return;
   std::vector<std::string> names = ListBenchmarks(filter);
   for (const ChosenCase& entry : cases) names.push_back(entry.run_name);
-  cases = CasesMatching(FilterFor(names));  // For the library's order.
+  // Lists the cases again, to put them in Google Benchmark's order.
+  cases = CasesMatching(FilterFor(names));
 }
 
 std::string ImpliedFilter() {

@@ -1,5 +1,5 @@
-// Cases that cannot be registered before main, because flags name them and only a device can tell
-// what they are: the kernels in a source file, for example. A program gives one source to Main.
+// A source of cases that cannot be registered before main, because they depend on the flags and on
+// the device: for example, the kernels in a user's source file. A program gives one source to Main.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace clgauge {
 
-// The base class adds nothing. The members may throw UsageError.
+// The base class adds no cases. The members may throw UsageError.
 class CaseSource {
  public:
   virtual ~CaseSource() = default;
@@ -24,14 +24,16 @@ class CaseSource {
 
   // The rest are called once the flags are read, in this order.
 
-  // Must throw if writing `path`, for the flag or stream `output`, would replace one of its inputs.
+  // Must throw if writing to `path` would overwrite one of this source's input files. `output`
+  // names the flag or stream that writes there.
   virtual void ProtectInputs(const std::string& /*output*/, const std::string& /*path*/) const {}
-  // Whether the flags ask for any of its cases. If so, AddCases registers them.
+  // Whether the flags ask for any of this source's cases. If so, AddCases registers them.
   virtual bool HasCases() const { return false; }
   virtual void AddCases(const Settings& /*settings*/, const Device& /*device*/) {}
   // A filter for other cases that must run too, whatever is chosen; or "".
   virtual std::string RequiredCases() const { return ""; }
-  // For people, after the last row. It is made in another process than the one that ran the cases.
+  // Text for people, printed after the last row. This is called in a different process from the one
+  // that ran the cases.
   virtual std::string Summary(const std::vector<Row>& /*rows*/) const { return ""; }
 };
 

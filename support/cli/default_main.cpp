@@ -1,4 +1,5 @@
-// clgauge::main. A program that has a main of its own leaves this one in the archive.
+// The main function of clgauge::main. If a program defines its own, the linker does not use this
+// one.
 #include "support/cli/main.h"
 
 int main(int argc, char** argv) { clgauge::Main(argc, argv); }

@@ -1,5 +1,5 @@
-// The flags that belong to one family, and what they make of a run. Defining an object of a derived
-// class at namespace scope adds them to the program.
+// The flags that belong to one family, and their effect on a run. Defining an object of a derived
+// class at namespace scope adds its flags to the program.
 #pragma once
 
 #include <memory>
@@ -14,8 +14,8 @@ namespace clgauge {
 
 class FamilyFlags {
  public:
-  // `title` heads the flags in --help. `readers` is a regular expression for the cases that they
-  // affect: a flag that is given when none of those is chosen gets a warning.
+  // `title` heads the flags in --help. `readers` is a regular expression for the cases that read
+  // the flags. If a flag is given but none of those cases is chosen, the user gets a warning.
   FamilyFlags(std::string title, std::string readers);
   FamilyFlags(const FamilyFlags&) = delete;
   FamilyFlags& operator=(const FamilyFlags&) = delete;
@@ -26,28 +26,28 @@ class FamilyFlags {
   const std::string& title() const { return title_; }
   const std::string& readers() const { return readers_; }
 
-  // A line to follow any complaint about `flag`, or about a word that is no flag, if it is easily
-  // taken for another; or "".
+  // A line of advice to add to any error or warning about `flag`, if it is easily confused with
+  // another flag; or "". `flag` may also be a stray word that is not a flag.
   virtual std::string AdviceOn(const std::string& /*flag*/) const { return ""; }
 
   // The rest are called in this order, and may throw UsageError.
 
   virtual void Add(FlagGroup& flags) = 0;
-  // Once all flags are read. If it returns any text, the program prints that and stops.
+  // Called once all flags are read. If it returns any text, the program prints that and exits.
   virtual std::string Finish(const CLI::App& /*parsed*/, const Settings& /*settings*/) {
     return "";
   }
 
-  // A filter for when none is given, or "". The last family's counts.
+  // The filter to use if the user gives none, or "". If several families give one, the last wins.
   virtual std::string ImpliedFilter() const { return ""; }
-  // Narrows whatever the filter chose.
+  // Return false to drop a case that the filter chose.
   virtual bool Admits(const std::string& /*case_name*/) const { return true; }
-  // A line for when nothing is chosen, or "".
+  // A line of advice for when no case is chosen, or "".
   virtual std::string AdviceOnNoCase() const { return ""; }
   virtual void CheckDevice(const Device& /*device*/) const {}
 
-  // The flag, if one was given that takes over standard output, and the format that it asks for.
-  // That gets a case's aggregates in place of its repetitions.
+  // If one of this family's flags takes over standard output, DisplayFlag returns that flag and
+  // MakeDisplay its format. The format receives a case's aggregates instead of its repetitions.
   virtual std::string DisplayFlag() const { return ""; }
   virtual std::unique_ptr<Format> MakeDisplay() const { return nullptr; }
 

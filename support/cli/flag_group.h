@@ -1,5 +1,5 @@
-// A section of --help whose flags hand their text to our own parsers, for messages that name
-// limits.
+// A group of flags, which is one section of --help. Their values go to our own parsers (see
+// values.h), whose error messages state the accepted range.
 #pragma once
 
 #include <functional>
@@ -35,7 +35,7 @@ class FlagGroup {
           [&target, least, most](const FlagValue& value) { target = value.Count(least, most); });
   }
 
-  // Stands alone, or takes true or false.
+  // A boolean flag, which may stand alone or take true or false.
   CLI::Option* Switch(const std::string& flag, const std::string& help, bool& target);
 
  private:

@@ -27,7 +27,8 @@ std::vector<CaseSource::Example> CommonExamples(const Options& options,
           {"--list-devices", "Then choose one with --device=N"}};
 }
 
-// Every run of `count` neighbouring parts of a case's name, since a filter may start anywhere.
+// Every sequence of `count` consecutive parts of a case's name, since a filter may start at any
+// part.
 std::vector<std::string> StretchesOfNames(size_t count) {
   std::vector<std::string> stretches;
   std::set<std::string> seen;
@@ -102,7 +103,8 @@ std::string NearestFilter(const std::string& filter) {
   const std::string nearest = NearestName(typed, StretchesOfNames(SplitList(typed, '/').size()));
   if (nearest.empty()) return "";
   const std::string mended = filter.substr(0, first) + nearest + filter.substr(last + 1);
-  if (nearest.find_first_of("[]()*+?{}|\\") != std::string::npos) return "";  // No longer literal.
+  // A name with regular-expression characters would not match itself as a filter.
+  if (nearest.find_first_of("[]()*+?{}|\\") != std::string::npos) return "";
   return ListBenchmarks(mended).empty() ? nearest : mended;
 }
 

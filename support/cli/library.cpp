@@ -21,10 +21,12 @@ class ListingReporter : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
-// For benchmarks that run the library's loop. A DeviceBenchmark reads its Settings.
+// This flag is for benchmarks that run Google Benchmark's own loop. A DeviceBenchmark reads
+// Settings instead.
 std::string MinTimeFlag(const RepetitionFlags& flags) {
 #ifdef CLGAUGE_BENCHMARK_1_7
-  const double seconds = flags.iterations == 1U ? 0 : flags.min_seconds;  // It has no "Nx".
+  // Release 1.7 has no "Nx" form.
+  const double seconds = flags.iterations == 1U ? 0 : flags.min_seconds;
   return fmt::format("--benchmark_min_time={}", seconds);
 #else
   return flags.iterations ? fmt::format("--benchmark_min_time={}x", *flags.iterations)
@@ -32,14 +34,16 @@ std::string MinTimeFlag(const RepetitionFlags& flags) {
 #endif
 }
 
-// Every flag that the environment could set is given, so that only ours count.
+// Pass every flag that an environment variable could set, so that Google Benchmark uses only our
+// values.
 void InitializeLibrary(const RepetitionFlags& flags, bool list) {
-  static std::vector<std::string> words;  // The library keeps a pointer to the first.
+  // Static, because the library keeps a pointer to the first word.
+  static std::vector<std::string> words;
   words = {"clgauge", MinTimeFlag(flags),
-           "--benchmark_min_warmup_time=0",  // It would have each device case measured twice.
+           "--benchmark_min_warmup_time=0",  // A warm-up would measure each device case twice.
            "--benchmark_out=", "--benchmark_perf_counters=", "--benchmark_format=console",
            "--benchmark_out_format=json", "--benchmark_color=false",
-           // Our reporters hold rows back themselves, as they must still show a failed one.
+           // Our reporters drop repetitions themselves, since they must still show a failed one.
            "--benchmark_report_aggregates_only=false", "--benchmark_display_aggregates_only=false",
            "--benchmark_time_unit=" + flags.time_unit,
            fmt::format("--benchmark_list_tests={}", list),
@@ -52,7 +56,8 @@ void InitializeLibrary(const RepetitionFlags& flags, bool list) {
   benchmark::Initialize(&argc, argv.data());
 }
 
-// Lets '$' end a name as the console shows it. Escapes and bracket expressions are passed over.
+// Lets '$' match the end of a name as the console shows it, without "/manual_time". A '$' that is
+// escaped or inside brackets is left alone.
 std::string WithOptionalSuffix(const std::string& filter) {
   static const std::regex pieces(R"(\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|[\s\S])");
   std::string result;
@@ -62,7 +67,8 @@ std::string WithOptionalSuffix(const std::string& filter) {
   return result;
 }
 
-// Shared beginnings are written once: std::regex cannot hold thousands of whole names.
+// A regular expression for exactly `names`. Common prefixes are written once, because std::regex
+// cannot hold thousands of whole names.
 std::string Alternatives(const std::set<std::string>& names) {
   static const std::regex special(R"([.[\\()*+?{|^$])");
   std::map<std::string, std::set<std::string>> rests_by_start;
@@ -103,7 +109,8 @@ std::string FilterFor(const std::vector<std::string>& names) {
 
 void RunBenchmarks(const std::vector<std::string>& names, const RepetitionFlags& flags,
                    benchmark::BenchmarkReporter& reporter) {
-  std::ostringstream remarks;  // Such as that a family has very many cases.
+  // Discards the library's remarks, such as that a family has very many cases.
+  std::ostringstream remarks;
   reporter.SetErrorStream(&remarks);
   InitializeLibrary(flags, false);
   benchmark::RunSpecifiedBenchmarks(&reporter, FilterFor(names));

@@ -1,4 +1,4 @@
-// Google Benchmark's filter and run, set up by our flags.
+// Calls Google Benchmark to list and to run cases, configured by our flags.
 #pragma once
 
 #include <benchmark/benchmark.h>

@@ -11,11 +11,12 @@ class CaseSource;
 // What runs when no flag chooses.
 enum class Unfiltered { kEveryCase, kOverview };
 
-// Where one program's command line goes beyond its registered cases. Each member is optional.
+// What a program adds to the common command line, besides its registered cases. Each member is
+// optional.
 struct Additions {
   CaseSource* case_source = nullptr;
-  // Gets the whole command line before --help is printed or a flag is refused. It may replace this
-  // process with a program that has more flags.
+  // Called with the whole command line before --help is printed or a flag is refused. It may
+  // replace this process with a program that has more flags.
   void (*hand_over)(const std::vector<std::string>& arguments) = nullptr;
 };
 

@@ -146,7 +146,8 @@ void AddOutputFlags(CLI::App& app, OutputFlags& output, std::string& time_unit) 
               });
 }
 
-// As in Google Benchmark, a file's ending does not choose its format.
+// As in Google Benchmark, a file's extension does not choose its format, so warn if the two
+// disagree.
 void WarnOfMisleadingEnding(const OutputFlags& output) {
   static const std::map<std::string, std::string> formats = {
       {".json", "json"}, {".csv", "csv"}, {".txt", "console"}};
@@ -171,7 +172,8 @@ std::vector<std::string> WordsForParser(const std::vector<std::string>& argument
   return words;
 }
 
-// CLI11 gives a flag the next word, whatever that is.
+// Refuses a flag whose value is missing. CLI11 would take the next word as the value, even another
+// flag.
 void CheckSeparateValues(const CLI::App& app, const std::vector<std::string>& arguments) {
   const auto find = [&](const std::string& word) {
     return word.starts_with('-') ? app.get_option_no_throw(word) : nullptr;
@@ -247,7 +249,7 @@ Options ParseOptions(const std::vector<std::string>& arguments, Program program)
   } catch (const CLI::CallForVersion& version) {
     options.reply = std::string(version.what()) + "\n";
   } catch (const CLI::ParseError& error) {
-    // First, since a mistyped flag is often why another lacks what it needs.
+    // Report unknown words first, since a mistyped flag is often the cause of the other error.
     if (!app.remaining().empty()) throw UsageError(ComplaintAboutExtras(app));
     throw UsageError(WithAdviceOnFlag(std::string(error.what()) + " (see --help)"));
   } catch (const UsageError& error) {

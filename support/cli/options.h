@@ -1,4 +1,4 @@
-// The flags that every program on clgauge::Main has.
+// The flags that every program which uses clgauge::Main has.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@
 
 namespace clgauge {
 
-// Those that Google Benchmark carries out.
+// The flags that are passed on to Google Benchmark.
 struct RepetitionFlags {
   int count = 1;
   bool interleave = false;
@@ -32,11 +32,12 @@ struct OutputFlags {
   bool every_counter = false;
   bool report_aggregates_only = false;
   bool display_aggregates_only = false;
-  const FamilyFlags* display = nullptr;  // The family whose format standard output gets, if any.
+  // The family that supplies standard output's format, if any.
+  const FamilyFlags* display = nullptr;
   std::map<std::string, std::string> context;
 };
 
-// What a program's main has fixed.
+// The choices that a program's main passed to Main.
 struct Program {
   Unfiltered unfiltered;
   CaseSource* case_source;  // Never null.
@@ -63,7 +64,7 @@ struct Options {
 // Also reads the families' flags. Throws UsageError.
 Options ParseOptions(const std::vector<std::string>& arguments, Program program);
 
-// As it was called, without its folder.
+// The name by which the program was called, without its folder.
 std::string ProgramName(const std::vector<std::string>& arguments);
 
 }  // namespace clgauge

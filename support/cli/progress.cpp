@@ -12,10 +12,11 @@
 namespace clgauge {
 namespace {
 
-constexpr size_t kRunsBeforeEstimate = 3;  // The first also waits for the device's clock.
-constexpr size_t kNarrowTerminal = 78;     // A line that wraps cannot be erased.
+// The first run is slow, because it also waits for the device's clock to rise.
+constexpr size_t kRunsBeforeEstimate = 3;
+constexpr size_t kNarrowTerminal = 78;  // A line that wraps cannot be erased.
 
-// Cases differ in length, so more digits would be false.
+// Cases differ in length, so the estimate does not deserve more digits.
 std::string RoughTime(double seconds) {
   if (seconds > 90) return fmt::format("{:.0f} min", seconds / 60);
   return fmt::format("{:.0f} s", seconds > 10 ? 5 * std::round(seconds / 5) : std::ceil(seconds));

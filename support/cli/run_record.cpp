@@ -35,7 +35,8 @@ std::unique_ptr<Format> FormatNamed(const std::string& name, const RunInfo& info
   return is_detailed ? MakeDetailedConsoleFormat(info, style) : MakeConsoleFormat(info, style);
 }
 
-// Two formats in one stream would spoil each other, so the file's alone is written then.
+// Whether --benchmark_out names standard output. Two formats in one stream would corrupt each
+// other, so only the file's format is written then.
 bool FileTakesStandardOutput(const OutputFlags& flags) {
   return AreSameFile(flags.file, kStandardOutputPath);
 }
@@ -44,7 +45,7 @@ std::vector<std::unique_ptr<Reporter>> OpenReporters(const Options& options, con
                                                      OutputFile out) {
   const OutputFlags& flags = options.output;
   std::vector<std::unique_ptr<Reporter>> reporters;
-  // The file first: a row that has been seen on the console is already safe.
+  // The file's reporter comes first, so that any row seen on the console is already in the file.
   if (!flags.file.empty()) {
     reporters.push_back(std::make_unique<Reporter>(
         OutputFile(flags.file),
@@ -62,7 +63,8 @@ std::vector<std::unique_ptr<Reporter>> OpenReporters(const Options& options, con
   return reporters;
 }
 
-// The name without its numbers. The library's own family_index would start again in each process.
+// The name without its numeric arguments. Google Benchmark's own family_index cannot be used,
+// because it starts again in each process.
 std::string FamilyOf(const std::string& run_name) {
   static const std::regex argument(R"(/([^/]*:)?-?\d[\dx.]*(?=/|$))");
   return std::regex_replace(run_name, argument, "");
@@ -100,7 +102,8 @@ RunRecord::RunRecord(const Options& options, const message::Agenda& agenda,
 }
 
 void RunRecord::ShowProgress(const Row& begun) {
-  if (options_.settings.verbosity > 0) return;  // The log of the trials would run into it.
+  // The log of the variants tried would garble the progress line.
+  if (options_.settings.verbosity > 0) return;
   ReplaceProgressLine(ProgressText(runs_, agenda_.cases.size() * options_.repetitions.count,
                                    since_first_case_.Seconds(), begun.name));
 }

@@ -1,4 +1,8 @@
-// What a run has done so far, across all its processes, and the reporters that are told of it.
+// Records a run's progress, and passes its rows to the reporters.
+//
+// A run may use several case processes, since a new one takes over after a crash. This record is
+// kept outside them. It tells the next process which cases remain and which repetitions are done,
+// and it makes sure that a repetition that arrives twice is reported once.
 #pragma once
 
 #include <cstdint>
@@ -24,9 +28,9 @@ class RunRecord {
   void ShowProgress(const Row& begun);
   void Add(message::Rows report);
 
-  // Those that the library has not reported, in its order.
+  // The cases that Google Benchmark has not yet reported, in the order in which it runs them.
   std::vector<std::string> RemainingCases() const;
-  // An empty row for the first repetition of the case that has none.
+  // An empty row for the case's next repetition: the one after the last that has a result.
   Row NextRowOf(const std::string& name) const;
   message::Assignment NextAssignment() const;
   bool CanWrite() const;
@@ -39,7 +43,8 @@ class RunRecord {
     int64_t instance_index = 0;
     bool ended = false;
     bool any_skipped = false;
-    std::map<int64_t, Row> sent_ahead;  // By repetition.
+    // By repetition, the rows that arrived before Google Benchmark's report of the whole case.
+    std::map<int64_t, Row> sent_ahead;
   };
 
   void Count(const Row& row, CaseRecord& record);
@@ -48,11 +53,15 @@ class RunRecord {
   Options options_;
   std::string program_;
   message::Agenda agenda_;
-  bool log_problems_;  // Standard output is no table, so these and summaries go to standard error.
+  // True if standard output is not a console table. Skips, failures and summaries then go to
+  // standard error.
+  bool log_problems_;
   std::vector<std::unique_ptr<Reporter>> reporters_;
   std::map<std::string, int64_t> family_indices_;
   std::map<std::string, CaseRecord> cases_;
-  std::set<int64_t> families_with_gaps_;  // A fit of their complexity would count those in.
+  // Families with a skipped or failed case. Their complexity fits are dropped, since a fit would
+  // include that case.
+  std::set<int64_t> families_with_gaps_;
   std::vector<Row> rows_;
   Causes skips_to_log_;
   Stopwatch since_first_case_;

@@ -35,7 +35,8 @@ struct NumberAndSuffix {
   std::string suffix;
 };
 
-// Not CLI::Range, which reads 010 as 8 and -1 as 2^64 - 1, lets NaN pass and follows the locale.
+// CLI::Range is not used, because it reads 010 as 8 and -1 as 2^64 - 1, accepts NaN and depends on
+// the locale.
 template <typename T>
 NumberAndSuffix<T> ReadNumber(const std::string& text) {
   T number{};
@@ -45,8 +46,8 @@ NumberAndSuffix<T> ReadNumber(const std::string& text) {
   return {number, Lowercase({rest, end})};
 }
 
-// A number times its unit, if that is within the limits. Part of a unit is rounded down, as
-// in 1.1G, but a number without one must be whole.
+// Parses a size such as "1.1G", and returns it if it is within the limits. The product of number
+// and unit is rounded down, but a number without a unit must be whole.
 std::optional<uint64_t> ReadSize(const std::string& text, uint64_t least, uint64_t most) {
   const auto [number, suffix] = ReadNumber<double>(text);
   std::string unit = "1" + suffix;  // AsSizeValue takes no fraction, so it reads the unit alone.
@@ -79,7 +80,7 @@ std::vector<uint64_t> FlagValue::Sizes(uint64_t least, uint64_t most) const {
   for (const std::string& item : SplitList(text)) {
     if (const std::optional<uint64_t> size = ReadSize(item, least, most)) sizes.push_back(*size);
   }
-  // Counted by the commas, so that an empty item is refused as a bad one is.
+  // Compare with the number of commas, so that an empty item is refused like an invalid one.
   if (std::ssize(sizes) == std::ranges::count(text, ',') + 1) return sizes;
   Refuse(*this, fmt::format("whole numbers from {} to {}, as 3000, 192K or 1M,4M", least, most));
 }
@@ -115,7 +116,8 @@ std::map<std::string, std::string> FlagValue::Pairs() const {
 }
 
 void RefuseFlagAsValue(const FlagValue& value, bool is_our_flag) {
-  // Compilers have options with two dashes. For any other flag such a word is a mistyped flag.
+  // Compiler options may start with two dashes. After any other flag, such a word is a mistyped
+  // flag.
   const bool for_compiler = value.flag == "--cl_build_opt";
   if (!is_our_flag && (for_compiler || !value.text.starts_with("--"))) return;
   throw UsageError(

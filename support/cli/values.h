@@ -25,8 +25,8 @@ struct FlagValue {
   std::map<std::string, std::string> Pairs() const;
 };
 
-// For a value that is given as a word of its own: throws if `value` is rather the next flag.
-// `is_our_flag` says whether the program has a flag of that spelling.
+// For a value given as a separate word: throws if the word looks like the next flag instead.
+// `is_our_flag` says whether the program has a flag with that spelling.
 void RefuseFlagAsValue(const FlagValue& value, bool is_our_flag);
 
 }  // namespace clgauge

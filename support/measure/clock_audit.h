@@ -59,7 +59,7 @@ class ClockAudit {
   bool can_see_sharing() const { return watches_sharing_ && fault_ == TimerFault::kNone; }
   // Whether another process has interrupted a launch lately.
   bool is_shared() const { return quiet_ns_wanted_ > 0; }
-  // Whether is_shared(), or a slow or delayed launch has suggested sharing since the last test.
+  // True if is_shared(), or if a slow or delayed launch has suggested sharing since the last test.
   bool suspects_sharing() const { return has_hint_of_sharing_ || is_shared(); }
   // Raises a suspicion of sharing if `sample` waited unusually long to start.
   void NoticeWait(const Sample& sample);
@@ -69,8 +69,7 @@ class ClockAudit {
   double SlowdownByOthers(double nanoseconds);
 
  private:
-  // Greater than any real time.
-  static constexpr double kUnknown = std::numeric_limits<double>::max();
+  static constexpr double kUnknown = std::numeric_limits<double>::max();  // Exceeds any time.
 
   struct PaceTest {
     double slowdown = 1;  // The long launches' time per step / the short launches' time per step.

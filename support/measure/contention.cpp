@@ -42,7 +42,7 @@ LoadTest Contention::Test(double nanoseconds, double margin) {
   session_.Progress();
   if (!test.is_clean) {
     if (disturbed_in_a_row_++ == 0) since_first_of_those_ = {};
-    // A shorter test proves nothing, since it may fit in one time slice.
+    // Shorter tests may fit in one time slice.
   } else if (test.nanoseconds >= kSeveralTimeSlicesNs) {
     disturbed_in_a_row_ = 0;
   }

@@ -20,8 +20,8 @@ const std::string& PackLabel(const Result& result);
 
 // Whether a row's counters came from PackCounters.
 bool IsPacked(const benchmark::UserCounters& counters);
-// Restores everything that was packed; `iteration_ns` is not. It also accepts the counters of a
-// benchmark that is not a DeviceBenchmark.
+// Reverses PackCounters and PackLabel, but leaves `iteration_ns` at 0. It also accepts the counters
+// of a benchmark that is not a DeviceBenchmark.
 Result Unpack(const benchmark::UserCounters& counters, const std::string& label);
 
 }  // namespace clgauge

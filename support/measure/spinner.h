@@ -1,4 +1,4 @@
-// The spinner is a kernel of known length: one work-group that touches no memory, and runs for a
+// The spinner is a kernel of known length: one work-group that only does arithmetic, and runs for a
 // time proportional to its number of steps.
 #pragma once
 

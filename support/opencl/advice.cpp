@@ -33,7 +33,7 @@ std::string NvidiaAdvice(const std::vector<Platform>& platforms) {
         "does, and check CUDA_VISIBLE_DEVICES.",
         origin);
   }
-  // With the slash, so that other programs find it with Khronos's loader too.
+  // The trailing slash lets other programs find the folder with Khronos's loader too.
   return fmt::format(
       "NVIDIA's OpenCL library is installed but not registered. To use it:\n"
       "  export OCL_ICD_VENDORS=$(mktemp -d)/; echo {} >$OCL_ICD_VENDORS/nvidia.icd",

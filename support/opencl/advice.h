@@ -8,10 +8,10 @@
 
 namespace clgauge {
 
-// The lines that would make more devices appear, or "" when none are known.
+// Advice on how to make more devices appear, or "" if there is none.
 std::string DriverAdvice(const std::vector<Platform>& platforms);
 
-// Logs that, and why any platform is passed over.
+// Logs why any platform is passed over, and then DriverAdvice.
 void LogAdvice(const std::vector<Platform>& platforms);
 
 }  // namespace clgauge

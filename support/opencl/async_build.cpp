@@ -44,7 +44,7 @@ AsyncBuild::AsyncBuild(cl::Program program, const Device& device, std::string op
   }
   cl_device_id id = device.handle();
   const cl_int status = clBuildProgram(program_(), 1, &id, options_.c_str(), OnBuilt, program_());
-  // Wait explains a build that has failed already.
+  // If the build has already failed, leave it to Wait to report the cause.
   if (status != CL_BUILD_PROGRAM_FAILURE) CheckStatus(status, "clBuildProgram");
   refused_ = status != CL_SUCCESS;
 }
@@ -57,7 +57,8 @@ void AsyncBuild::Wait() const {
     std::unique_lock lock(Awaited().mutex);
     Awaited().changed.wait_for(lock, kBuildPoll);
   }
-  Build(program_, *device_, options_, name_);  // For the cause.
+  // Build again without a callback, to throw with the cause from the log.
+  Build(program_, *device_, options_, name_);
   throw BuildFailure(name_ + " does not build with a callback");
 }
 

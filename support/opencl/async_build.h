@@ -8,14 +8,15 @@
 
 namespace clgauge {
 
-// Callbacks come early, late or never, so the program's own status says when a build has ended.
+// A build that was started with a callback. Drivers call back early, late or never, so Wait polls
+// the program's build status to learn when the build has ended.
 class AsyncBuild {
  public:
   AsyncBuild(cl::Program program, const Device& device, std::string options, std::string_view name);
 
   // Throws BuildFailure as Build does.
   void Wait() const;
-  // Throws unless the callback has come, or comes soon.
+  // Throws unless the driver has called back, or does so soon.
   void ExpectCallback() const;
 
  private:

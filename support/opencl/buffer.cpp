@@ -19,7 +19,8 @@ bool IsOutOfMemory(cl_int status) {
          status == CL_OUT_OF_RESOURCES || status == CL_INVALID_BUFFER_SIZE;
 }
 
-// Other calls return CL_OUT_OF_RESOURCES for a crashed kernel, or a device that was reset.
+// CL_OUT_OF_RESOURCES means a lack of memory only from calls that allocate. Other calls return it
+// for a crashed kernel, or a device that was reset.
 bool LacksMemory(const cl::Error& error) {
   const std::string_view call = error.what();
   if (call == "clCreateBuffer" || call == "clCreateImage" || call == "clEnqueueMapBuffer") {

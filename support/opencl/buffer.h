@@ -28,7 +28,7 @@ struct HostBuffer {
 
 // Whether a status from creating or first using memory means that there is not enough of it.
 bool IsOutOfMemory(cl_int status);
-// The same for an error from any call.
+// Whether an error from any OpenCL call means that there is not enough memory.
 bool LacksMemory(const cl::Error& error);
 
 // These throw a Skip when the budget or the driver refuses, at creation or at first use.

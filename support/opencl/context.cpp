@@ -16,7 +16,8 @@ Context::Context(const Device& device, std::optional<uint64_t> max_memory)
       programs_(handle_, device) {}
 
 cl::CommandQueue Context::NewQueue() const {
-  // The OpenCL 1.2 call: a later platform may hold a device that lacks its successor.
+  // Use the OpenCL 1.2 call, because even a newer platform may have a device that lacks
+  // clCreateCommandQueueWithProperties.
   cl_int status = CL_SUCCESS;
   cl_command_queue queue =
       clCreateCommandQueue(handle_(), device_.handle(), CL_QUEUE_PROFILING_ENABLE, &status);
@@ -36,7 +37,8 @@ size_t Context::GroupSize(const cl::Kernel& kernel, size_t wanted) const {
 
 void Context::RequireGroupSize(const cl::Kernel& kernel, size_t size) const {
   if (size <= GroupLimit(kernel)) return;
-  // NVIDIA reports 256 for any kernel. If a launch is really too large, it is refused.
+  // NVIDIA's driver reports 256 for every kernel, so ignore its limit. It will refuse a launch that
+  // is really too large.
   if (device_.nvidia_capability > 0 && size <= device_.max_group_size) return;
   throw Skip(
       SkipKind::kUnsupported,
@@ -57,11 +59,12 @@ void Context::RequireGroup(size_t size, uint64_t local_bytes) const {
 }
 
 void Await(std::span<const cl::Event> events) {
-  // The last first: on an in-order queue that is the only wait that sleeps.
+  // Wait for the last event first. On an in-order queue, the other waits then return at once.
   for (auto event = events.rbegin(); event != events.rend(); ++event) {
     if ((*event)() == nullptr) continue;
     const cl_int waited = clWaitForEvents(1, &(*event)());
-    // The command's own status says more: an allocation that failed at first use, for one.
+    // If the command itself failed, its own status gives the better error: for example, an
+    // allocation that failed at first use.
     if (waited != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
       CheckStatus(waited, "clWaitForEvents");
     }

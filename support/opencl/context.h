@@ -21,7 +21,7 @@ class Context {
   ProgramCache& programs() { return programs_; }
   const ProgramCache& programs() const { return programs_; }
 
-  // An in-order queue; a profiling one unless the driver refuses that.
+  // A new in-order queue, with profiling enabled unless the driver refuses that.
   cl::CommandQueue NewQueue() const;
   cl::Program Program(const ProgramSpec& spec) { return programs_.Get(spec); }
   cl::Kernel Kernel(const ProgramSpec& spec, const char* name) { return {Program(spec), name}; }
@@ -32,7 +32,8 @@ class Context {
   size_t GroupSize(const cl::Kernel& kernel, size_t wanted) const;
   // Throws a Skip unless `kernel` can run in work-groups of exactly `size`.
   void RequireGroupSize(const cl::Kernel& kernel, size_t size) const;
-  // Throws a Skip unless the device can. For sizes that a kernel is built around: ask first.
+  // Throws a Skip unless the device allows work-groups of `size` with `local_bytes` of local
+  // memory. Call this before building a kernel that is specialised for those sizes.
   void RequireGroup(size_t size, uint64_t local_bytes) const;
 
  private:

@@ -30,7 +30,8 @@ cl_platform_id PlatformOf(cl_device_id id) {
   return platform;
 }
 
-// OpenCL-CLHPP reads a device's platform, and that platform's version, without checking either.
+// cl::Device's constructor reads the device's platform and that platform's version without checking
+// either, so check both first.
 cl::Device Wrapped(cl_device_id id) {
   const std::string version = cl::Platform(PlatformOf(id)).getInfo<CL_PLATFORM_VERSION>();
   if (!version.starts_with("OpenCL ") || version.find('.') == std::string::npos) {
@@ -107,7 +108,8 @@ Device Examine(const cl::Device& handle) {
   device.max_group_size =
       std::max<size_t>(1, std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                    handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
-  // The query is deprecated since OpenCL 2.0. Without an answer, assume the tighter budget.
+  // The query is deprecated since OpenCL 2.0. Without an answer, assume shared memory, which gives
+  // the tighter memory budget.
   device.shares_host_memory =
       device.IsCpu() || device.Query<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_TRUE);
   if (device.HasExtension("cl_nv_device_attribute_query")) {
@@ -181,7 +183,7 @@ std::vector<Platform> DiscoverPlatforms() {
   try {
     cl::Platform::get(&handles);
   } catch (const cl::Error&) {
-    return {};  // The ICD loader reports "none" as an error.
+    return {};  // The ICD loader returns an error when there are no platforms.
   }
   std::vector<Platform> platforms;
   int next_index = 0;

@@ -36,22 +36,23 @@ struct Device {
 
   std::string board;  // AMD's drivers give the chip as `name`, and the card here. Else "".
 
-  // These tell two cards of one kind apart. Each is "" where the driver does not give it.
+  // These two distinguish cards of the same model. Each is "" if the driver does not give it.
   std::string uuid;         // "4584bed6-9305-8dde-5db5-27f9d9c98765"
   std::string pci_address;  // "0000:1b:00.0"
 
-  // As the driver words them, untrimmed.
+  // The names exactly as the driver gives them, untrimmed.
   struct Verbatim {
     std::string platform;
     std::string name;
     std::string driver;
   } verbatim;
 
-  // Set only for a device that another process listed, which had loaded `library` alone.
+  // Set only for a device that was listed by another process, which had loaded no driver but
+  // `library`. See rival_drivers.h.
   struct Elsewhere {
     std::string library;
     int platform_index = 0;
-    std::string refusal;  // What TryContext() said there.
+    std::string refusal;  // The result of TryContext() in that process.
   };
   std::optional<Elsewhere> elsewhere;
 
@@ -63,8 +64,8 @@ struct Device {
   bool HasExtension(std::string_view extension) const;
 
   cl::Context NewContext() const;
-  // Why the device refuses a context, or "". Contexts are slow to make, so NewContext gets this
-  // one.
+  // Tries to create a context, and returns why that failed, or "". Contexts are slow to create, so
+  // this one is kept for the next call of NewContext.
   std::string TryContext() const;
 
   // A fixed-size property, if the device answers it.
@@ -85,8 +86,8 @@ struct Platform {
   std::string problem;  // Why some or all of its devices are missing.
 };
 
-// Every platform, the empty and the broken ones too, and each once. Does not throw for a driver's
-// faults.
+// Lists every platform once, including those that are empty or broken. A driver's faults go into
+// Platform::problem and are not thrown.
 std::vector<Platform> DiscoverPlatforms();
 
 }  // namespace clgauge

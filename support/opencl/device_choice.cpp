@@ -28,8 +28,8 @@ template <typename Choice>
   throw UsageError(fmt::format("{}. The {} are:\n{}", problem, kind, list));
 }
 
-// A number counts within --platform if that is given. A name is searched in the devices' names,
-// then in their boards' and their platforms'.
+// A number is an index within --platform if that is given, and otherwise among all devices. Other
+// text is searched for in the devices' names, then their board names, then their platform names.
 const Device* FindDevice(const std::vector<Device>& devices, const std::string& wanted,
                          const DeviceFlags& flags) {
   if (wanted.empty()) return nullptr;
@@ -38,7 +38,8 @@ const Device* FindDevice(const std::vector<Device>& devices, const std::string& 
     const int number = flags.platform ? device.index_in_platform : device.index;
     if (wanted == std::to_string(number)) return &device;
   }
-  // "4090" may be part of a name; a mistaken "1" must not find the H100.
+  // A long number such as "4090" may be part of a name, but a mistaken index "1" must not match
+  // "H100".
   if (is_number && (wanted.size() < 3 || wanted.front() == '-')) return nullptr;
   for (const auto text : {&Device::name, &Device::board, &Device::platform}) {
     for (const Device& device : devices) {
@@ -96,7 +97,7 @@ DeviceChoice ChooseDevices(const std::vector<Platform>& platforms, const DeviceF
   const std::vector<Device> eligible = EligibleDevices(platforms, flags);
   if (!flags.device) return {{DefaultDevice(eligible)}};
   if (*flags.device == "all") return {eligible, true};
-  // The whole text first, since a name may hold commas.
+  // Try the whole text as one name first, since a name may contain commas.
   if (const Device* device = FindDevice(eligible, *flags.device, flags)) return {{*device}};
 
   std::vector<std::string> list = SplitList(*flags.device);

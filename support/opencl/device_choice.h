@@ -1,4 +1,5 @@
-// Which devices the flags ask for. A wrong choice throws a UsageError that lists the right ones.
+// Chooses the devices that the flags ask for. An invalid choice throws a UsageError that lists the
+// valid ones.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ struct DeviceFlags {
   std::optional<std::string> device;
   bool cpu = false;
   bool gpu = false;
-  std::string origin = "--device";  // Of `device`, for messages.
+  std::string origin = "--device";  // The flag or variable that gave `device`, for messages.
 };
 
 struct DeviceChoice {
@@ -23,11 +24,11 @@ struct DeviceChoice {
   bool several = false;  // "all" or a list was given, even if it comes to one device.
 };
 
-// Two lines that say what it is and how to choose it.
+// Two lines that describe a platform or a device, and give the number by which to choose it.
 std::string Headline(const Platform& platform);
 std::string Headline(const Device& device);
 
-// Those that --platform, --cpu and --gpu leave.
+// The devices that --platform, --cpu and --gpu allow.
 std::vector<Device> EligibleDevices(const std::vector<Platform>& platforms,
                                     const DeviceFlags& flags);
 

@@ -14,9 +14,10 @@
 namespace clgauge {
 namespace {
 
-// For coarse timestamps, and a file server's clock.
+// Allows for coarse file timestamps, and for a file server whose clock differs from ours.
 constexpr std::chrono::minutes kFileClockSlack(1);
-// Each salt in use has a note in the cache. An old one is from a run that was killed.
+// Each salt in use has a note: an empty marker file in the cache folder, named after its word. An
+// old note was left by a run that was killed.
 constexpr const char* kNoteExtension = ".clgauge";
 constexpr std::chrono::minutes kAbandonedAfter(30);
 
@@ -42,12 +43,13 @@ std::vector<std::filesystem::path> ChangedSince(const std::filesystem::path& fol
   return changed;
 }
 
-// Removes the programs that hold the word which `note` is named after, and then the note.
+// Removes the cached programs that contain the word in `note`'s file name, and then `note` itself.
 void RemoveSalted(const std::filesystem::path& note) {
   std::error_code error;
   const auto written = std::filesystem::last_write_time(note, error);
   if (error) return;
-  // A program has the folder XX/HASH, and its bitcode names its kernels in plain text.
+  // PoCL keeps each program in a folder XX/HASH, where program.bc has the kernels' names as plain
+  // text.
   for (const auto& group : ChangedSince(note.parent_path(), written - kFileClockSlack)) {
     for (const auto& program : ChangedSince(group, written - kFileClockSlack)) {
       if (FileHolds(program / "program.bc", note.stem().string()))
@@ -86,7 +88,8 @@ BuildSalt::BuildSalt() {
       RemoveSalted(file);
     }
   }
-  std::ofstream(note_).flush();  // Fails where there is no such cache, and then nothing is removed.
+  // This fails if there is no PoCL cache, and then nothing is removed later.
+  std::ofstream(note_).flush();
 }
 
 BuildSalt::~BuildSalt() { RemoveSalted(note_); }

@@ -6,15 +6,18 @@
 
 namespace clgauge {
 
-// PoCL offers no device unless it can write its cache, as it cannot in a read-only home folder. It
-// is then given one among the temporary files. Call this before the first OpenCL call.
+// PoCL offers no device unless it can write its cache, which fails in a read-only home folder. In
+// that case, this gives PoCL a cache among the temporary files. Call it before the first OpenCL
+// call.
 void ProvidePoclCache();
 
-// A word that no earlier build has seen, to go into the names of kernels: a comment or an unused
-// macro would not do, since drivers hash the preprocessed source or the generated code.
+// Makes a build miss the driver's cache, so that a cold compile can be timed.
 //
-// NVIDIA's, Intel's and Mesa's caches evict at a size limit. PoCL's has none, so the entries that
-// hold the word are removed from it when the salt goes.
+// word() is random text to put into the kernels' names. A comment or an unused macro would not
+// work, since drivers hash the preprocessed source or the generated code.
+//
+// NVIDIA's, Intel's and Mesa's caches evict entries at a size limit. PoCL's has no limit, so the
+// destructor removes the entries that contain the word.
 class BuildSalt {
  public:
   BuildSalt();

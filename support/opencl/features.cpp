@@ -11,7 +11,7 @@
 namespace clgauge {
 namespace {
 
-// As the prelude's PROBE sees it.
+// The layout of the buffer that the prelude's PROBE macro expects.
 struct ProbeMemory {
   ProbeWords in{};
   ProbeWords out{};
@@ -42,7 +42,8 @@ bool ComputesRight(Context& context, const Feature& feature, const cl::Program& 
 size_t TryFeature(Context& context, const Feature& feature) {
   std::string cause = "the device does not offer it";
   bool computed_wrongly = false;
-  const MutedStandardError muted;  // Some compilers count a refused probe's errors there.
+  // Some compilers print a failed probe's error count to standard error.
+  const MutedStandardError muted;
   for (size_t way = 0; way < feature.ways.size(); ++way) {
     try {
       if (ComputesRight(context, feature, context.Program(feature.ways[way]))) return way;

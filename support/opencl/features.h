@@ -1,4 +1,5 @@
-// Optional features, established by trying them: drivers both overstate and understate.
+// Tests for optional features. Each is tried with a small probe kernel, because drivers both
+// advertise features that do not work and omit features that do.
 #pragma once
 
 #include <array>
@@ -16,16 +17,18 @@ using ProbeWords = std::array<uint32_t, 4>;
 struct Feature {
   std::string name;
   bool advertised = false;
-  // Programs to try, in order. Each has the `kernels`, declared with the prelude's PROBE.
+  // Alternative programs to try, in order. Each defines the `kernels`, with the prelude's PROBE
+  // macro.
   std::vector<ProgramSpec> ways;
-  // The words that the kernels leave, from the random words that they are given.
+  // Computes the output that the kernels should leave, from the random words that they are given.
   std::function<ProbeWords(const ProbeWords&)> expected;
-  // Run one after the other, with one work-item each.
+  // The kernels to run, in order, with one work-item each.
   std::vector<std::string> kernels = {"probe"};
 };
 
-// The index of the first way that builds and computes the right answer. When there is none, throws
-// WrongOutput if the feature is advertised and computed wrongly, and otherwise a Skip.
+// Returns the index of the first of `feature.ways` that builds and computes the right answer. If
+// there is none, throws WrongOutput if the feature is advertised and computed wrongly, and
+// otherwise a Skip.
 size_t TryFeature(Context& context, const Feature& feature);
 
 // Whether the device lists this version of OpenCL C, such as 200 for 2.0. Only devices of OpenCL

@@ -48,7 +48,7 @@ HostBuffer AllocatePinned(Context& context, uint64_t bytes) {
 }
 
 void RequireSvm(const Device& device) {
-  // An OpenCL 1.2 driver has no such entry points, so the version comes first.
+  // Check the version first, because an OpenCL 1.2 driver has no SVM entry points.
   if (device.version_number < 200 ||
       (device.Query<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES).value_or(0) &
        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) == 0) {
@@ -64,7 +64,7 @@ std::shared_ptr<void> AllocateSvm(Context& context, uint64_t bytes) {
                fmt::format("cannot allocate {} of shared virtual memory", FormatBytes(bytes)));
   }
   return {memory, [owner = context.handle(), queue = context.queue()](void* start) {
-            clFinish(queue());  // Freeing does not wait for the commands that use it.
+            clFinish(queue());  // clSVMFree does not wait for commands that use the memory.
             clSVMFree(owner(), start);
           }};
 }

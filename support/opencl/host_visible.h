@@ -26,7 +26,8 @@ HostBuffer AllocatePinned(Context& context, uint64_t bytes);
 
 // Throws a Skip unless the device has coarse-grained shared virtual memory.
 void RequireSvm(const Device& device);
-// The host must not touch it directly. The caller holds its lease.
+// Allocates coarse-grained shared virtual memory, which the host must not touch directly. The
+// caller must hold a MemoryLease for it.
 std::shared_ptr<void> AllocateSvm(Context& context, uint64_t bytes);
 
 }  // namespace clgauge

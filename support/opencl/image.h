@@ -9,8 +9,8 @@ struct Image {
   MemoryLease lease;
 };
 
-// An image of four floats a pixel, in rows of `width`, copied from `pixels`. Throws a Skip if the
-// device has no images, none so large, or no room.
+// An image with four floats per pixel and rows of `width` pixels, copied from `pixels`. Throws a
+// Skip if the device does not support such an image, or has no memory for it.
 Image UploadImage(Context& context, const Buffer& pixels, uint64_t width);
 
 // The bytes of the largest such image. Throws a Skip if the device has no images.

@@ -17,8 +17,8 @@ namespace {
 constexpr const char* kVendorsVariable = "OCL_ICD_VENDORS";
 constexpr const char* kLibrariesVariable = "OCL_ICD_FILENAMES";
 
-// The value of a variable, if this process's loader knows its name. Asking the loader which one it
-// is would make it load every driver.
+// The value of `variable` if this process's loader supports it, and otherwise "". The loader's file
+// is searched for the name, because asking the loader to identify itself would load every driver.
 std::string LoaderSetting(const char* variable) {
   const std::string value = EnvironmentValue(variable);
   return !value.empty() && FileHolds(LibraryDefining("clGetPlatformIDs"), variable) ? value : "";
@@ -41,7 +41,7 @@ std::string LibraryNamedIn(const std::filesystem::path& icd_file) {
   return Printable(line);
 }
 
-// For an OCL_ICD_VENDORS that is not a folder.
+// The library that OCL_ICD_VENDORS selects when it is not a folder.
 std::string SingleLibrary(const std::filesystem::path& vendors) {
   if (vendors.extension() != ".icd") return vendors;
   const std::string library =
@@ -88,13 +88,14 @@ void NormalizeLoaderVariables() {
     SetEnvironment(kVendorsVariable, vendors + "/");
     return;
   }
-  // A folder that does not exist is the usual way to leave only OCL_ICD_FILENAMES.
+  // Leave the variable alone unless it names a library: users often set it to a folder that does
+  // not exist, so that only OCL_ICD_FILENAMES counts.
   const std::string library = SingleLibrary(vendors);
   if (library.find(".so") != std::string::npos) LoadOnly(library);
 }
 
 void LoadOnly(const std::string& library) {
-  SetEnvironment(kVendorsVariable, library);  // To Khronos's loader, a folder with nothing in it.
+  SetEnvironment(kVendorsVariable, library);  // Khronos's loader sees this as an empty folder.
   SetEnvironment(kLibrariesVariable, library);
 }
 

@@ -1,12 +1,13 @@
-// What the ICD loader is told to load. Two loaders are in use, and they read their variables
-// differently:
+// Reads and sets the variables that tell the ICD loader which drivers to load. Two loaders are in
+// use, and they read the variables differently:
 //
 //                        ocl-icd (Linux distributions)        Khronos's (the CUDA toolkit)
 //   OCL_ICD_VENDORS      A folder, an .icd file or a library  A folder, with a trailing slash
 //   OPENCL_VENDOR_PATH   The default folder                   Ignored
 //   OCL_ICD_FILENAMES    Ignored                              Libraries, in addition to the folder
 //
-// Either reads them once, at a process's first OpenCL call. Nothing here makes one.
+// Both loaders read the variables once, at a process's first OpenCL call. Nothing in this file
+// makes an OpenCL call.
 #pragma once
 
 #include <string>
@@ -19,13 +20,15 @@ struct Registration {
   std::string library;
 };
 
-// In the order of their origins, and each library's name once.
+// The drivers that the loader is told to load, in the order of their origins. Each library appears
+// once.
 std::vector<Registration> RegisteredDrivers();
 
-// Rewords OCL_ICD_VENDORS, so that either loader takes it as ocl-icd does.
+// Rewrites OCL_ICD_VENDORS, so that Khronos's loader treats it as ocl-icd does.
 void NormalizeLoaderVariables();
 
-// For this process, if it has made no OpenCL call yet, and for those that it starts.
+// Makes the loader load no driver but `library`. This affects child processes, and this process too
+// if it has made no OpenCL call yet.
 void LoadOnly(const std::string& library);
 
 }  // namespace clgauge

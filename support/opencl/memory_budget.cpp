@@ -9,7 +9,7 @@
 namespace clgauge {
 namespace {
 
-// For the driver, its compiler and the checks.
+// Host memory that is set aside for the driver, its compiler and the checks.
 constexpr uint64_t kProcessAllowance = kGiB;
 
 uint64_t DefaultHostLimit() {

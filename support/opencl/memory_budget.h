@@ -9,11 +9,11 @@
 
 namespace clgauge {
 
-// Returns its bytes to the budget when the last copy goes.
+// A reservation of memory. Its bytes return to the budget when its last copy is destroyed.
 using MemoryLease = std::shared_ptr<void>;
 
 struct MemoryNeed {
-  uint64_t device = 0;  // Counts as host memory too where the device shares it.
+  uint64_t device = 0;  // Also counts as host memory if the device shares the host's memory.
   uint64_t host = 0;
   uint64_t largest_buffer = 0;
 };

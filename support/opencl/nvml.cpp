@@ -7,12 +7,13 @@
 namespace clgauge {
 namespace {
 
-// The library's header is part of the CUDA toolkit, which few machines have. These are its values.
+// NVML's header is part of the CUDA toolkit, which few machines have, so its values are copied
+// here.
 using NvmlCard = void*;
 constexpr int kNvmlUnitClock = 1;
 constexpr int kNvmlMemoryClock = 2;
 
-// Idleness and the clocks that the owner set are reasons too, but nothing is wrong with them.
+// NVML also reports idleness and user-set clocks as reasons. They are not faults, so are left out.
 constexpr std::pair<unsigned long long, const char*> kThrottleBits[] = {
     {0x04, "power cap"},  {0x20 | 0x40, "thermal"},    {0x80, "power brake"},
     {0x10, "sync boost"}, {0x08, "hardware slowdown"},
@@ -39,7 +40,8 @@ std::optional<NvmlCard> CardByUuid(const Device& device) {
 
 std::optional<NvmlCard> CardByPciAddress(const Device& device) {
   if (device.pci_address.empty()) return std::nullopt;
-  const std::string name = fmt::format("{:0>16}", device.pci_address);  // Eight digits of domain.
+  // NVML's format has an eight-digit domain.
+  const std::string name = fmt::format("{:0>16}", device.pci_address);
   return AskNvml<NvmlCard>("nvmlDeviceGetHandleByPciBusId_v2", name.c_str());
 }
 
@@ -54,7 +56,7 @@ class Nvml : public Telemetry {
   std::vector<std::string> ThrottleCauses() override {
     using Bits = unsigned long long;
     auto bits = AskNvml<Bits>("nvmlDeviceGetCurrentClocksEventReasons", card_);
-    // Its name in older drivers.
+    // Older drivers have the function under this name.
     if (!bits) bits = AskNvml<Bits>("nvmlDeviceGetCurrentClocksThrottleReasons", card_);
     std::vector<std::string> causes;
     for (const auto& [mask, cause] : kThrottleBits) {
@@ -75,7 +77,7 @@ class Nvml : public Telemetry {
     return *bits / 8 * *mhz * 2e6;  // Data move on both of the clock's edges.
   }
 
-  // The present generation would mislead, since an idle card lowers it to save power.
+  // Reports the highest generation, because an idle card lowers the current one to save power.
   PcieLink Link() override {
     return {AskNvml<unsigned>("nvmlDeviceGetMaxPcieLinkGeneration", card_).value_or(0),
             AskNvml<unsigned>("nvmlDeviceGetCurrPcieLinkWidth", card_).value_or(0)};
@@ -96,7 +98,7 @@ class Nvml : public Telemetry {
 std::unique_ptr<Telemetry> OpenNvml(const Device& device) {
   static const bool started = CallNvml("nvmlInit_v2");
   if (!started) return nullptr;
-  // Never by number: the library and OpenCL order the cards differently.
+  // Never match by index, because NVML and OpenCL order the cards differently.
   auto card = CardByUuid(device);
   if (!card) card = CardByPciAddress(device);
   return card ? std::make_unique<Nvml>(*card) : nullptr;

@@ -20,7 +20,8 @@ std::string CauseInLog(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     if (line.find("error") == std::string::npos) continue;
-    // PoCL adds where a macro was spelt, in its own headers.
+    // Remove the "<Spelling=...>" that PoCL adds, which is a macro's location in PoCL's own
+    // headers.
     if (const size_t at = line.find(" <Spelling="); at != std::string::npos)
       line.erase(at, line.find('>', at) + 1 - at);
     return Printable(line).substr(0, kLongestCause);
@@ -81,7 +82,8 @@ cl::Program ProgramCache::Compile(const ProgramSpec& spec, const std::string& op
 
 cl::Program ProgramCache::Get(const ProgramSpec& spec) {
   const std::string options = OptionsOf(spec, device_);
-  // With the text, since a user's files may share a name with each other or with ours.
+  // The key includes the text, since a user's file may have the same name as another, or as one of
+  // ours.
   const std::string key =
       fmt::format("{} {} {} {}", spec.file.name, options, spec.preamble, spec.file.text);
   const auto found = std::find_if(recent_.begin(), recent_.end(),

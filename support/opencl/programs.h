@@ -26,19 +26,20 @@ struct ProgramSpec {
   std::vector<Define> defines;
   std::string options;
   std::string preamble;  // Source text that goes first: a pragma, say.
-  // If set, the built program's binary passes through it and is loaded again.
+  // If set, the built program's binary is passed through this function, and the result is loaded.
   std::string (*patch_binary)(std::string binary) = nullptr;
 };
 
-// The file's text behind kernels/prelude.cl.
+// The complete source: the preamble, kernels/prelude.cl, and then the file's text.
 std::string SourceOf(const ProgramSpec& spec);
 std::string OptionsOf(const ProgramSpec& spec, const Device& device);
 
-// Builds `program`; throws BuildFailure with the first error of the log, under `name`.
+// Builds `program`. Throws BuildFailure, with `name` and the first error in the build log.
 void Build(const cl::Program& program, const Device& device, const std::string& options,
            std::string_view name);
 
-// Keeps the programs that were used last, so that memory does not grow with the number of cases.
+// Keeps only the most recently used programs, so that memory does not grow with the number of
+// cases.
 class ProgramCache {
  public:
   ProgramCache(cl::Context context, Device device)
@@ -46,13 +47,15 @@ class ProgramCache {
 
   cl::Program Get(const ProgramSpec& spec);
 
-  // Some compilers write "3 errors generated." to standard error, beside their log. Hold this
-  // during a build, on one thread only. It mutes nothing unless AllowMuting() has been called.
+  // Some compilers write "3 errors generated." to standard error, as well as to their log. Keep the
+  // returned object alive during a build, on one thread only. It mutes nothing unless AllowMuting()
+  // has been called.
   [[nodiscard]] MutedStandardError MuteCompiler() const { return MutedStandardError(may_mute_); }
   void AllowMuting() { may_mute_ = true; }
 
-  // Whether the driver has a cache of its own, which lacked a program since the last call. No API
-  // tells, so the slowest of those programs is built again.
+  // Whether a program built since the last call missed the driver's own cache. No API reports that,
+  // so the slowest of those programs is built again, to see whether the second build is much
+  // faster.
   bool MetColdCache();
 
  private:

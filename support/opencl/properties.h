@@ -14,7 +14,7 @@ struct Property {
   using Value =
       std::variant<bool, uint64_t, std::string, std::vector<uint64_t>, std::vector<std::string>>;
 
-  std::string name;  // The OpenCL constant's.
+  std::string name;  // The name of the OpenCL constant, such as "CL_DEVICE_NAME".
   Value value;
   bool counts_bytes = false;
 };

@@ -23,7 +23,8 @@ struct PropertyQuery {
   cl_device_info id;
   const char* name;
   Encoding encoding;
-  const char* meanings = "";  // Of each bit from the lowest, or of each value from 0.
+  // Space-separated names for each bit from the lowest (kBits), or for each value from 0 (kChoice).
+  const char* meanings = "";
 };
 
 inline constexpr const char* kFloatBits =

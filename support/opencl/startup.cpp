@@ -22,7 +22,7 @@ void PrepareDrivers() {
 }
 
 void PinPoclThreads() {
-  // PoCL pins them without regard to the CPUs that the process was given.
+  // PoCL's pinning ignores the process's affinity mask, so use it only if every CPU is allowed.
   if (std::getenv("POCL_AFFINITY") == nullptr && MayUseEveryCpu()) {
     SetEnvironment("POCL_AFFINITY", "1");
   }

@@ -1,16 +1,16 @@
-// The drivers' environment, which they read at a process's first OpenCL call.
+// Sets up the environment variables that drivers read at a process's first OpenCL call.
 #pragma once
 
 namespace clgauge {
 
-// The first thing that each of our programs does. Readies the streams, and calls PrepareDrivers.
-// Does not return in a process that was started to probe a driver.
+// Each of our programs calls this first. It prepares the standard streams and calls PrepareDrivers.
+// It does not return in a process that was started to probe a driver.
 void StartProgram(int argc, char** argv);
 
 void PrepareDrivers();
 
-// Left free, two of PoCL's threads often wake on one core and stay there for a whole case, which
-// halves the rate.
+// Asks PoCL to pin its threads to cores. Otherwise two of them often wake on one core and stay
+// there for a whole case, which halves the rate.
 void PinPoclThreads();
 
 }  // namespace clgauge

@@ -4,7 +4,8 @@
 
 namespace clgauge {
 
-// Starting NVML wakes a laptop's sleeping card, so other makers' devices never ask it.
+// Starting NVML wakes a laptop's sleeping NVIDIA card, so never start it for another vendor's
+// device.
 bool MayHaveTelemetry(const Device& device) { return device.nvidia_capability != 0; }
 
 std::unique_ptr<Telemetry> OpenTelemetry(const Device& device) {

@@ -1,4 +1,4 @@
-// What a device is doing, as its maker's management library tells it. Nothing is ever set.
+// Readings from the device vendor's management library. No setting of the device is ever changed.
 #pragma once
 
 #include <memory>
@@ -21,18 +21,18 @@ class Telemetry {
  public:
   virtual ~Telemetry() = default;
 
-  // Of the compute units.
+  // The compute units' current clock speed.
   virtual std::optional<double> ClockMhz() = 0;
-  // Why that clock is held down, such as "power cap".
+  // Why the clock is throttled, such as "power cap".
   virtual std::vector<std::string> ThrottleCauses() = 0;
   // May be a mean over the last second.
   virtual std::optional<double> Watts() = 0;
-  // What the memory's bus could carry at its highest clock.
+  // The memory bus's theoretical bandwidth at its highest clock.
   virtual std::optional<double> MemoryBytesPerSecond() = 0;
   virtual PcieLink Link() = 0;
 };
 
-// False where no source need be asked. It loads nothing.
+// False if no telemetry library could know `device`. This loads no library.
 bool MayHaveTelemetry(const Device& device);
 // Null if no source knows `device`.
 std::unique_ptr<Telemetry> OpenTelemetry(const Device& device);

@@ -11,7 +11,7 @@
 namespace clgauge {
 namespace {
 
-// Skips for memory or time each give their own amounts, so several are told in general words.
+// Each skip for memory or time states its own amounts, so a group of them needs a general wording.
 std::string GeneralCause(const Row& row) {
   if (row.IsFailed()) return row.reason;
   if (row.skip_kind == SkipKind::kMemory) return "too little memory";

@@ -1,4 +1,4 @@
-// Cases without a figure, gathered by their cause so that each cause is told once.
+// Groups the skipped or failed cases by cause, so that each cause is printed only once.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace clgauge {
 
-// Why a case was skipped, without what a compiler said: "no fp16".
+// Why a case was skipped, without the compiler's message. For example, "no fp16".
 std::string PlainCause(const Row& skipped);
 
 class Causes {
@@ -23,9 +23,10 @@ class Causes {
     std::string AsSkip() const;
   };
 
-  // A skip counts by its plain cause, and a failure by its whole message.
+  // Skips are grouped by their plain cause, except that all skips for memory form one group, and so
+  // do all for time. Failures are grouped by their whole message.
   void Add(const Row& row);
-  // In the order of their first cases. Leaves none.
+  // Returns the groups, in the order of their first cases, and forgets them.
   std::vector<Group> Take();
 
  private:

@@ -1,4 +1,4 @@
-// The table for people: one line for each row, and under it what did not fit.
+// The default console table: one line for each row. What does not fit is printed under the table.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -20,19 +20,21 @@ std::string Figures(const std::string& median, const std::string& share, const s
   return fmt::format(" {:<15}{:>7}{:>7}", median, share, noise);
 }
 
-// A sampled row's label is its variant. Any other's is what its author chose to show.
+// The label of a DeviceBenchmark's row, which has its variant, is left out. Any other benchmark's
+// label is shown, because its author chose it.
 std::vector<std::string> NotesOf(const Row& row) {
   if (!CanRepresentCase(row)) return {};
   std::vector<std::string> notes = FurtherCounters(row);
   if (!row.is_sampled && !row.label.empty()) notes.push_back(Printable(row.label));
-  // One kernel is held against another by its time, whatever work each was counted to do.
+  // Show the time as well as the rate, because kernels are compared by their times, whatever work
+  // was counted for each.
   if (!row.counters.contains("verified") && ShownRate(row)) {
     notes.insert(notes.begin(), Duration(row.iteration_ns).Text());
   }
   return notes;
 }
 
-// As many as fit in `room`, each after two spaces, and dots if there are more.
+// As many of `notes` as fit in `room` columns, each after two spaces, and "..." if there are more.
 std::string NotesWithin(const std::vector<std::string>& notes, size_t room) {
   for (auto end = notes.end();; --end) {
     std::string text;
@@ -83,7 +85,8 @@ class ConsoleFormat : public Format {
   }
 
  private:
-  // The name gives way to what follows it: first its padding, and then its middle.
+  // Makes room for the `rest` columns that follow the name: first by dropping the name's padding,
+  // and then by cutting out its middle.
   std::string NameBefore(const std::string& name, size_t rest) const {
     const size_t room =
         std::max(kConsoleColumns - std::min(rest, kConsoleColumns), kLeastNameWidth);
@@ -129,7 +132,8 @@ class ConsoleFormat : public Format {
   size_t name_width_;
   Causes skips_;
   Causes long_failures_;
-  std::map<std::string, std::string> meanings_;  // Of the warnings that were given.
+  // The meaning of each warning that has been shown, by its word.
+  std::map<std::string, std::string> meanings_;
 };
 
 }  // namespace

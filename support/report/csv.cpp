@@ -18,7 +18,8 @@ class CsvFormat : public Format {
  public:
   explicit CsvFormat(const RunInfo& info) {
     for (const std::string name : kStandardCounters) {
-      if (name != "bytes_per_second") counters_.push_back(name);  // It has a fixed column.
+      // That counter has a fixed column.
+      if (name != "bytes_per_second") counters_.push_back(name);
     }
     counters_.insert(counters_.end(), info.own_counters.begin(), info.own_counters.end());
     if (MayHaveTelemetry(info.device)) {
@@ -60,7 +61,8 @@ class CsvFormat : public Format {
   }
 
  private:
-  // The header is written before any benchmark has run, so it has only the declared counters.
+  // The header is written before any benchmark has run, so only declared counters have columns. Any
+  // other counter is appended to the label.
   std::string LabelWithOtherCounters(const Row& row) const {
     std::string label = row.label;
     for (const auto& [name, value] : row.counters) {

@@ -1,4 +1,4 @@
-// The table for people who ask for everything, with as many lines as a row needs.
+// The detailed console table, which shows everything and gives a row as many lines as it needs.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,7 +14,7 @@ std::string Columns(const std::string& median, const std::string& mean, const st
   return fmt::format(" {:<15}{:>6}{:>7}{:>7}{:>7}", median, mean, best, share, noise);
 }
 
-// The time of a sample that `counter` has, in the median's unit.
+// Converts the sample time in `counter` to the unit in which the median is shown, a rate or a time.
 std::string LikeMedian(const Row& row, const char* counter) {
   if (!HasSamples(row)) return "";
   const double ratio = row.counters.at(counter) / row.counters.at("device_ns");

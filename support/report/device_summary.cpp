@@ -23,7 +23,7 @@ std::string SummaryFigures(const std::string& best, const std::string& share) {
   return fmt::format("{:<14}{:>8}  ", best, share);
 }
 
-// The titles of the lines that had no room for these warnings.
+// For each list of warnings, the titles of the lines that had no room for it.
 using Footnotes = std::map<std::string, std::vector<std::string>>;
 
 std::string HeadlineText(const HeadlineFigure& headline, const Row& row, Footnotes& footnotes) {

@@ -11,7 +11,7 @@ namespace clgauge {
 
 inline constexpr size_t kSummaryColumns = 80;
 
-// `limiting_flags` are those given that may have kept the device from its best.
+// `limiting_flags` are the flags on the command line that may have kept the device from its best.
 std::string DeviceSummary(const Device& device, const std::vector<Row>& rows, double seconds,
                           const std::vector<std::string>& limiting_flags);
 

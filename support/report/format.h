@@ -16,8 +16,8 @@ struct RunInfo {
   Device device;
   std::string executable;
   std::map<std::string, std::string> user_context;
-  std::vector<std::string> cases;         // That will run, as people read their names.
-  std::vector<std::string> own_counters;  // Of all those.
+  std::vector<std::string> cases;  // The names of the cases that will run, as shown to people.
+  std::vector<std::string> own_counters;  // The counters that those cases declare.
   bool has_aggregates = false;
   uint64_t seed = 0;
   PcieLink link;
@@ -27,17 +27,18 @@ class Format {
  public:
   virtual ~Format() = default;
   virtual std::string Header() = 0;
-  // Skipped cases come here too.
+  // Also called for skipped cases.
   virtual std::string Line(const Row& row) = 0;
-  // What was kept back for the end of the rows. It is given once.
+  // Text that was held back until the end of the rows. Each piece is returned only once.
   virtual std::string AfterRows() { return ""; }
-  // What would complete the text so far.
+  // The text that would make the output so far a complete document, such as JSON's closing
+  // brackets.
   virtual std::string Ending(bool /*finished*/) const { return ""; }
 };
 
 struct ConsoleStyle {
   bool colour = false;
-  bool every_counter = false;  // Only the detailed table has room for them.
+  bool every_counter = false;  // Only the detailed table has room for every counter.
 };
 
 std::unique_ptr<Format> MakeConsoleFormat(const RunInfo& info, ConsoleStyle style);

@@ -13,7 +13,8 @@ struct Rule {
   const char* title;
   const char* cases;
   const char* rate;
-  // Cases that do the same operations for another end. No peak may read below one of them.
+  // Cases that do the same operations for another purpose. If one is faster than `cases`, it gives
+  // the headline, since a peak cannot be below a rate that was reached.
   const char* rivals = "";
 };
 

@@ -1,4 +1,5 @@
-// The few figures that say what a device can do, each the best of the built-in cases for it.
+// Headlines are the few figures that sum up a device, such as its float rate. Each is the best
+// result among the built-in cases that measure it.
 #pragma once
 
 #include <map>
@@ -12,10 +13,12 @@ namespace clgauge {
 
 struct HeadlineFigure {
   std::string title;
-  // The best, or else one that says why there is no figure. Unset if no case for it was chosen.
+  // The best row, or else a row that says why there is no figure. Unset if none of this headline's
+  // cases was chosen.
   std::optional<Row> row;
-  const char* rate = nullptr;  // The counter that is the figure. Null if the row's time is.
-  double speed = 0;            // Higher is better, in a unit of this headline's own.
+  // The name of the counter that holds the figure. Null if the figure is the row's time.
+  const char* rate = nullptr;
+  double speed = 0;            // Higher is better. The unit depends on the headline.
   bool is_incomplete = false;  // A case that might have been better failed, or could not run now.
 };
 
@@ -23,9 +26,9 @@ class Headlines {
  public:
   explicit Headlines(const std::vector<Row>& rows = {});
 
-  // Takes a run's rows in their order, repetitions and aggregates alike.
+  // Call this with each of a run's rows in order, both repetitions and aggregates.
   void Add(const Row& row);
-  // The same titles in the same order, whatever the rows.
+  // Always returns the same titles in the same order, whichever rows were added.
   std::vector<HeadlineFigure> Figures() const;
 
  private:

@@ -17,11 +17,12 @@ namespace clgauge {
 namespace {
 
 constexpr int kFormatVersion = 1;
-// Rises whenever a correction moves figures under unchanged names. Files without one have 1.
+// Increase this whenever a correction changes the figures of cases whose names stay the same. A
+// file without a method version counts as version 1.
 constexpr int kMethodVersion = 2;
 
-// Text for a place that is indented by `spaces`. A list of plain values, such as a row's samples,
-// takes one line.
+// Formats `value` for a position that is indented by `spaces`. A list of plain values, such as a
+// row's samples, takes one line.
 std::string Indented(const Json& value, size_t spaces) {
   const bool is_flat =
       value.is_array() && std::none_of(value.begin(), value.end(),
@@ -43,7 +44,7 @@ void AddIfKnown(Json& object, const char* key, const T& value) {
   if (value != T{}) object[key] = value;
 }
 
-// A user's key replaces none of ours.
+// If the user's key is already taken, it gets the prefix "user_".
 void AddUsersEntry(Json& object, const std::string& key, const Json& value) {
   object[object.contains(key) ? "user_" + key : key] = value;
 }
@@ -67,7 +68,8 @@ Json HostContext(const RunInfo& info) {
           {"load_avg", cpu.load_avg}};
 }
 
-// What the program gave to AddCustomContext, which only the library's own reporters can see.
+// The entries that the program gave to benchmark::AddCustomContext. Only Google Benchmark's own
+// reporters can see them, so run its JSON reporter and parse the output.
 std::map<std::string, std::string> CustomContext(const Json& host) {
   std::ostringstream text;
   benchmark::JSONReporter reporter;

@@ -22,7 +22,9 @@ void Reporter::ReportRepetition(const Row& row) {
 
 void Reporter::ReportAggregate(const Row& row) {
   Repetitions& repetitions = cases_[row.run_name];
-  if (repetitions.any_missing) return;  // The library has counted those in.
+  // Drop the aggregates if a repetition was skipped or failed: Google Benchmark has included it in
+  // them.
+  if (repetitions.any_missing) return;
   repetitions.held.clear();
   Append(format_->Line(row));
 }

@@ -16,26 +16,27 @@ namespace clgauge {
 
 class Reporter {
  public:
-  // With `aggregates_only`, a case's measured repetitions appear only if it gets no aggregates.
+  // With `aggregates_only`, a case's repetitions are written only if no aggregates are written for
+  // it.
   Reporter(OutputFile file, std::unique_ptr<Format> format, bool aggregates_only);
 
   void Begin() { Append(format_->Header()); }
   void Report(const Row& row);
   // Writes whatever was held back, so that other text can follow the rows.
   void EndRows();
-  // Text that is no row, for a format that allows it.
+  // Writes text that is not a row. Use it only with a format that allows free text.
   void Append(const std::string& text);
-  // Completes the output, of a run that may have been cut short.
+  // Completes the output. `finished` is false if the run was cut short.
   void Close(bool finished);
 
-  // Why the output could not be written, or "". Nothing is tried after that.
+  // Why the output could not be written, or "". After an error, nothing more is written.
   const std::string& error() const { return error_; }
 
  private:
   struct Repetitions {
     std::vector<Row> held;
     bool any_skipped = false;
-    bool any_missing = false;  // Skipped or failed.
+    bool any_missing = false;  // Whether any repetition was skipped or failed.
   };
 
   void ReportRepetition(const Row& row);

@@ -47,7 +47,8 @@ std::string TableHeader(const RunInfo& info, const std::string& titles) {
   return fmt::format("{}\n{}\n{}\n", text, titles, std::string(kConsoleColumns, '-'));
 }
 
-// A few very long names stick out, so that they do not take the room for every row's notes.
+// A few very long names may overflow the column, so that they do not take the room for every row's
+// notes.
 size_t NameWidth(const RunInfo& info, const std::string& figures) {
   std::vector<size_t> lengths = {std::string_view("Case").size()};
   for (const std::string& name : info.cases) lengths.push_back(name.size());
@@ -62,7 +63,8 @@ std::string ShownName(const Row& row) {
 }
 
 std::optional<Quantity> ShownRate(const Row& row) {
-  // An iteration of a single item, such as a barrier or a launch, is a wait.
+  // If an iteration is a single item, such as a barrier or a launch, show its latency and not a
+  // rate.
   const auto items = row.counters.find("items_per_second");
   if (row.is_sampled && items != row.counters.end() && items->second * row.iteration_ns < 2e9) {
     return std::nullopt;
@@ -113,7 +115,8 @@ std::vector<std::string> FurtherCounters(const Row& row) {
     texts.push_back(Digits(row.counters.at("watts")) + " W");
   }
   const std::string_view rate = MainRateName(row.counters);
-  std::vector<std::string> times;  // Last: they only divide the figure into its parts.
+  // Shown last, since they only break the main figure into its parts.
+  std::vector<std::string> times;
   for (const auto& [name, value] : row.counters) {
     const bool is_fixtures = IsAmong(kStandardCounters, name) || IsAmong(kTelemetryCounters, name);
     if (name == rate || (row.is_sampled && is_fixtures)) continue;

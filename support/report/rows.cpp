@@ -126,7 +126,7 @@ Row RowOf(const BenchmarkRun& run) {
     row.iterations = 1;  // The library's further iterations only repeated the one measurement.
   }
   if (row.IsMeasured()) SetTimes(row, run);
-  // The library's variation of a counter that is always 0 is 0/0.
+  // For a counter that is always 0, Google Benchmark's coefficient of variation is 0/0. Report 0.
   for (auto& [name, value] : row.counters) value = row.is_ratio && std::isnan(value) ? 0 : value;
   return row;
 }

@@ -48,7 +48,8 @@ std::vector<Row> CasesIn(const std::string& path) {
   return RepresentativeRows(rows);
 }
 
-// A column for each device, of which all but the first have their speed over the first one's.
+// A table with a column for each device. Every column but the first also shows the device's speed
+// relative to the first device.
 class Comparison {
  public:
   explicit Comparison(const std::vector<DeviceRun>& runs) {
@@ -128,7 +129,8 @@ std::string SideBySide(const std::vector<DeviceRun>& runs, bool with_headlines) 
   for (size_t column = 0; column < runs.size(); ++column) {
     const DeviceRun& run = runs[column];
     const std::vector<Row> rows = CasesIn(run.result_file);
-    // An iteration is the same work on every device, so its time compares any case.
+    // An iteration is the same work on every device, so 1 / its time is a comparable speed for any
+    // case.
     for (const Row& row : rows) cases.Set(row.name, column, row, 1 / row.iteration_ns, false);
     for (const HeadlineFigure& best :
          Headlines(with_headlines ? rows : std::vector<Row>()).Figures()) {
@@ -140,7 +142,7 @@ std::string SideBySide(const std::vector<DeviceRun>& runs, bool with_headlines) 
     legend += fmt::format("{}{}\n          {}{}\n", title, Wrap(driver, title.size(), title.size()),
                           run.result_file, run.problem.empty() ? "" : "; " + run.problem);
   }
-  // The legend goes with the table that people will copy.
+  // Put the legend next to the table that people are most likely to copy.
   std::string text = with_headlines ? cases.Text("Case") + "\n" + legend + bests.Text("Best")
                                     : legend + cases.Text("Case");
   if (runs.size() > 1) {

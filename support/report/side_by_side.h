@@ -10,11 +10,12 @@ namespace clgauge {
 
 struct DeviceRun {
   Device device;
-  std::string result_file;  // JSON. It may be unreadable, after a crash.
+  std::string result_file;  // The path of a JSON file, which may be unreadable after a crash.
   std::string problem;      // Empty if the device's process ended well.
 };
 
-// Each case, and `with_headlines` the devices' best figures after them.
+// A table that compares the devices on each case. If `with_headlines`, a table of their best
+// figures follows.
 std::string SideBySide(const std::vector<DeviceRun>& runs, bool with_headlines);
 // For programs: JSON that says where each device's results are.
 std::string IndexOfRuns(const std::vector<DeviceRun>& runs);

@@ -1,4 +1,4 @@
-// For this layer's source files only: the library's header is slow to compile.
+// Include this only from support/report's .cpp files, because nlohmann/json is slow to compile.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -10,7 +10,8 @@ using Json = nlohmann::ordered_json;
 
 inline constexpr int kOneLine = -1;
 
-// With U+FFFD for bytes that are not UTF-8: drivers' strings and paths may hold any.
+// Serialises `value`. Bytes that are not valid UTF-8, which drivers' strings and paths may contain,
+// become U+FFFD.
 inline std::string StrictJson(const Json& value, int indent = 2) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

@@ -31,7 +31,8 @@ bool IsCaretLine(const std::string& line) {
          line.find_first_not_of(" \t|~^") == std::string::npos;
 }
 
-// Keeps up to `head` and `tail` bytes, and no part of a UTF-8 character.
+// Keeps up to `head` bytes from the start and `tail` from the end, without splitting a UTF-8
+// character.
 std::string Shortened(const std::string& text, size_t head, size_t tail) {
   const auto is_inside_character = [&](size_t at) { return (text[at] & 0xC0) == 0x80; };
   size_t rest = text.size() - tail;
@@ -72,7 +73,7 @@ std::optional<Quantity> MainRate(const Counters& counters) {
 std::string Wrap(const std::string& text, size_t column, size_t indent, size_t columns) {
   std::istringstream words(text);
   std::string wrapped;
-  // A word that is longer than a line, such as a path, is read in pieces.
+  // setw splits a word that is longer than a line, such as a path.
   const auto room = static_cast<int>(columns - indent);
   for (std::string word; words >> std::setw(room) >> word;) {
     if (column > indent && column + 1 + word.size() > columns) {
@@ -88,7 +89,8 @@ std::string Wrap(const std::string& text, size_t column, size_t indent, size_t c
   return wrapped;
 }
 
-// A compiler's caret must stay under its place, so those two lines are not wrapped.
+// A compiler's caret must stay under the place that it marks, so neither the caret's line nor the
+// line above is wrapped.
 std::string WrapEachLine(const std::string& text, size_t column) {
   const std::vector<std::string> lines = SplitList(text, '\n');
   std::string wrapped = lines.empty() ? "" : Wrap(lines.front(), column, kDetailIndent);
@@ -107,7 +109,7 @@ std::string WithoutEnd(const std::string& text, size_t width) {
   return text.size() <= width ? text : Shortened(text, width - 3, 0);
 }
 
-// Most is kept of the end, where one case's name differs from the next one's.
+// Keeps more of the end than of the start, because the end is where case names differ.
 std::string WithoutMiddle(const std::string& text, size_t width) {
   const size_t head = width / 6;
   return text.size() <= width ? text : Shortened(text, head, width - 3 - head);

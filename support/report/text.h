@@ -1,4 +1,4 @@
-// Figures and paragraphs as a person reads them.
+// Formatting of numbers and paragraphs for people.
 #pragma once
 
 #include <optional>
@@ -23,18 +23,19 @@ struct Quantity {
 // Four significant digits, with no exponent.
 std::string Digits(double value);
 Quantity Duration(double nanoseconds);
-// The counter that has the main rate, or "".
+// The name of the counter that holds the main rate, or "".
 std::string_view MainRateName(const Counters& counters);
-// That rate, with a decimal prefix.
+// The main rate, with a decimal prefix such as "G".
 std::optional<Quantity> MainRate(const Counters& counters);
 
 // Breaks `text` at spaces to fit the console. It starts at `column`; later lines at `indent`.
 std::string Wrap(const std::string& text, size_t column, size_t indent,
                  size_t columns = kConsoleColumns);
-// The same for a text that has lines of its own, such as a build log. Later ones are indented.
+// Like Wrap, for text that already has line breaks, such as a build log. Lines after the first are
+// indented.
 std::string WrapEachLine(const std::string& text, size_t column);
 
-// At most `width` bytes, of which three are dots where something is left out.
+// These shorten `text` to at most `width` bytes, including the "..." that marks the cut.
 std::string WithoutEnd(const std::string& text, size_t width);
 std::string WithoutMiddle(const std::string& text, size_t width);
 

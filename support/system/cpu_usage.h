@@ -8,7 +8,7 @@ namespace clgauge {
 // Totals for all of the process's threads, since it started.
 struct CpuUsage {
   double seconds = 0;
-  int64_t preemptions = 0;  // How often a thread that wanted to go on had to give way to another.
+  int64_t preemptions = 0;  // How often a thread was preempted (involuntary context switches).
 };
 
 CpuUsage CpuUsageSoFar();

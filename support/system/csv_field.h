@@ -5,7 +5,8 @@
 
 namespace clgauge {
 
-// A spreadsheet takes a field that starts with one of these signs for a formula, quoted or not.
+// A spreadsheet treats a field that starts with one of these characters as a formula, even in
+// quotes. A leading apostrophe prevents that.
 inline std::string AsSpreadsheetText(const std::string& text) {
   return text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
 }

@@ -21,15 +21,15 @@ namespace {
 
 constexpr int kMostLinks = 40;
 
-// Where the standard output that the program was started with is now.
+// The descriptor that now refers to the program's original standard output.
 int results_descriptor = STDOUT_FILENO;
 
 [[noreturn]] void ThrowCannotWrite(int error, const std::string& name) {
   throw std::system_error(error, std::generic_category(), "cannot write " + name);
 }
 
-// The descriptor that a path such as /dev/stderr or /dev/fd/3 leads to. It is -1 for one that the
-// program was not started with, since that number may be one of our own by now.
+// The descriptor that a path such as /dev/stderr or /dev/fd/3 leads to. Returns -1 for a descriptor
+// that the program did not inherit, since that number may by now be one of our own files.
 std::optional<int> DescriptorNamedBy(std::filesystem::path path) {
   std::error_code error;
   for (int link = 0; link < kMostLinks && !error; ++link) {
@@ -50,14 +50,15 @@ std::optional<struct stat> StatusOf(const std::string& path) {
   struct stat status {};
   const std::optional<int> descriptor = DescriptorNamedBy(path);
   if (descriptor) return fstat(*descriptor, &status) == 0 ? std::optional(status) : std::nullopt;
-  // "new/../k.cl" is k.cl as soon as the folder has been made.
+  // "new/../k.cl" will be k.cl once the folder "new" has been made, so try the normalised path too.
   std::error_code error;
   const bool found = stat(path.c_str(), &status) == 0 ||
                      stat(std::filesystem::weakly_canonical(path, error).c_str(), &status) == 0;
   return found ? std::optional(status) : std::nullopt;
 }
 
-// Opening such a file again would empty it, and give it two writers that overwrite each other.
+// The descriptor of the open stream that `path` refers to, if any. Opening such a file again would
+// empty it, and give it two writers that overwrite each other.
 std::optional<int> StreamAt(const std::string& path) {
   if (const std::optional<int> named = DescriptorNamedBy(path)) return named;
   if (!IsRegularFile(path)) return std::nullopt;
@@ -83,7 +84,8 @@ OutputFile::OutputFile(const std::string& path) : OutputFile(OpenForWriting(path
   // A stream is not rewritable: the shell may share its file with other writers.
   rewritable_ = IsRegularFile(path) && !StreamAt(path);
   if (!rewritable_) return;
-  // A file system that has no locks fails in other ways, and is written without one.
+  // Only EWOULDBLOCK means that the file is locked. On a file system without locks, write without
+  // one.
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     ThrowCannotWrite(EBUSY, path + ", which another run is writing");
   }
@@ -126,12 +128,14 @@ void OutputFile::Append(std::string_view text, std::string_view ending) {
   std::string both(text);
   if (rewritable_) {
     both += ending;
-    // Old text is covered in the same write, not left for the truncation that follows it.
+    // Pad with spaces to overwrite all of the old ending in this one write, instead of relying on
+    // the truncation that follows.
     if (both.size() < ending_.size()) both.resize(ending_.size(), ' ');
   }
   if (!WriteAtEnd(both)) {
     const int error = errno;
-    if (rewritable_) WriteAtEnd(ending_);  // Its space is already ours.
+    // Restore the old ending, whose space is already allocated.
+    if (rewritable_) WriteAtEnd(ending_);
     ThrowCannotWrite(error, name_);
   }
   length_ += text.size();
@@ -148,7 +152,8 @@ bool OutputFile::IsTerminal() const { return isatty(descriptor_) != 0; }
 
 void PrepareStandardStreams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    // open() takes the lowest free number. Results that go nowhere must still fail.
+    // open() takes the lowest free number, which is `stream`. Standard output is opened read-only,
+    // so that writing results to it still fails.
     if (fcntl(stream, F_GETFD) < 0)
       open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
   }
@@ -194,7 +199,8 @@ bool CanWriteIn(const std::string& folder) {
   while (nearest.has_relative_path() && !std::filesystem::exists(nearest, error)) {
     nearest = nearest.parent_path();
   }
-  // Tried, since permissions say nothing of quotas, nor of what root may do on a file server.
+  // Really try it, since permissions say nothing about quotas, or about what root may do on a file
+  // server.
   std::string trial = nearest / ".clgauge-XXXXXX";
   return mkdtemp(trial.data()) != nullptr && rmdir(trial.c_str()) == 0;
 }

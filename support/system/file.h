@@ -10,8 +10,8 @@ namespace clgauge {
 // Every member throws std::system_error, naming the file, when the system refuses.
 class OutputFile {
  public:
-  // Creates the file, or empties it, and refuses one that another OutputFile holds. A stream, such
-  // as /dev/stdout, /dev/fd/3 or the file that standard error goes to, is continued instead.
+  // Creates or empties the file, and refuses one that another OutputFile has open. A stream, such
+  // as /dev/stdout, /dev/fd/3 or the file that standard error goes to, is appended to instead.
   explicit OutputFile(const std::string& path);
   // Takes standard output for results alone. Whatever else writes there afterwards, such as a
   // driver or a kernel's printf, goes to standard error.
@@ -20,10 +20,11 @@ class OutputFile {
   OutputFile& operator=(OutputFile&&) = delete;
   ~OutputFile();
 
-  // Adds `text`. In a regular file `ending` follows it at once, and the next call writes over that
-  // ending, so the file is a whole document whenever the process dies or the disk fills.
+  // Adds `text`. In a regular file, `ending` (such as JSON's closing brackets) is written straight
+  // after it, and the next call overwrites that ending. So the file is a complete document even if
+  // the process dies or the disk fills.
   void Append(std::string_view text, std::string_view ending = "");
-  // Adds the last text.
+  // Adds the last text, and closes the file.
   void Finish(std::string_view text);
   bool IsTerminal() const;
 
@@ -40,26 +41,29 @@ class OutputFile {
 
 inline constexpr const char* kStandardOutputPath = "/dev/stdout";
 
-// Call it first. Keeps files from taking the number of a closed standard stream, and turns a closed
-// pipe or a file size limit from a fatal signal into a failed write.
+// Call this at the start of the program. It keeps files from taking the descriptor of a closed
+// standard stream, and makes a closed pipe or a file size limit fail a write instead of raising a
+// fatal signal.
 void PrepareStandardStreams();
 
 bool StandardErrorIsTerminal();
 
-// These follow links of any kind, and take /dev/stdout for the stream that results go to.
+// These follow links of any kind. To them, /dev/stdout means the stream that results go to, even
+// after ClaimStandardOutput.
 bool AreSameFile(const std::string& a, const std::string& b);
 bool IsRegularFile(const std::string& path);
 // Whether the path names a descriptor, a device or a pipe.
 bool IsStream(const std::string& path);
 
-// False if the file cannot be read.
+// Whether the file contains `text`. False if the file cannot be read.
 bool FileHolds(const std::string& path, std::string_view text);
 
-// Whether it could be written, or made in a folder that exists.
+// Whether the file could be written, or could be created in a folder that already exists.
 bool CanWriteFile(const std::string& path);
 // Whether files could be made in the folder, once it and its parents have been made.
 bool CanWriteIn(const std::string& folder);
-// A lasting folder of this user's alone, among the temporary files. "" if there can be none.
+// A folder among the temporary files that only this user can write to, and that is kept between
+// runs. Returns "" if there can be none.
 std::string PrivateTemporaryFolder(const std::string& name);
 
 }  // namespace clgauge

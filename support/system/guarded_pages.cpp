@@ -17,7 +17,8 @@ struct GuardedRange {
   int exit_status;
 };
 
-// By start address. It changes only while no kernel runs, so the handler may read it.
+// Keyed by start address. The map changes only while no kernel runs, so the signal handler may read
+// it.
 std::map<uintptr_t, GuardedRange>& GuardedRanges() {
   static std::map<uintptr_t, GuardedRange> ranges;
   return ranges;
@@ -37,7 +38,8 @@ void OnMemoryFault(int signal, siginfo_t* info, void* /*context*/) {
 GuardedPages::GuardedPages(size_t bytes, int exit_status) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t size = RoundUp(bytes, page);
-  // Guards cost only address space. The widest holds any 32-bit index of a 16-byte element.
+  // Guards cost only address space, so try the widest first. It covers any 32-bit index into an
+  // array of 16-byte elements.
   for (const size_t guard : {size_t{64 * kGiB}, size_t{16 * kMiB}, page}) {
     void* start = mmap(nullptr, size + 2 * guard, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

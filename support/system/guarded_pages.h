@@ -17,8 +17,9 @@ class GuardedPages {
 
   std::span<uint8_t> pages() const { return pages_; }
 
-  // From now on, touching a guard ends the process with the `exit_status` of its pages, and any
-  // other fault ends it by the signal. Call it after drivers have installed their own handlers.
+  // After this call, touching a guard range exits with the `exit_status` of its GuardedPages, and
+  // any other fault kills the process by its signal. Call this after drivers have installed their
+  // own handlers.
   static void CatchFaults();
 
  private:

@@ -8,10 +8,11 @@
 
 namespace clgauge {
 
-// Set while a process repeats steps for which another has already spoken.
+// Set while a process repeats steps whose messages another process has already logged.
 inline bool log_is_muted = false;
 
-// Not fmt::print, which throws when standard error is closed or full: no message is worth a run.
+// Avoids fmt::print, which throws if standard error is closed or full. A lost message must not end
+// a run.
 template <typename... Arguments>
 void Log(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   if (log_is_muted) return;

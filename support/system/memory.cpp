@@ -71,7 +71,8 @@ uint64_t AvailableHostMemory() {
 std::shared_ptr<std::byte> AllocatePages(size_t bytes) {
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
-  // In a virtual machine, faulting gigabytes in by small pages takes seconds. Only a hint.
+  // Ask for huge pages (only a hint). In a virtual machine, faulting in gigabytes of small pages
+  // takes seconds.
   madvise(pages, bytes, MADV_HUGEPAGE);
   return {static_cast<std::byte*>(pages), [bytes](std::byte* start) { munmap(start, bytes); }};
 }

@@ -3,7 +3,7 @@
 
 namespace clgauge {
 
-// For the whole process, until it is destroyed.
+// Mutes the whole process's standard error until this object is destroyed.
 class MutedStandardError {
  public:
   explicit MutedStandardError(bool is_muted = true);

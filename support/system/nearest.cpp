@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kShortestPart = 3;
 constexpr size_t kMostSlips = 3;
 
-// A slip adds, drops or changes a letter, or swaps two neighbours.
+// The edit distance. One slip (a typo) adds, drops or changes a letter, or swaps two adjacent
+// letters.
 size_t SlipsBetween(const std::string& a, const std::string& b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -49,7 +50,8 @@ std::string NearestName(const std::string& typed, const std::vector<std::string>
     const bool holds = word.size() >= kShortestPart && lower.find(word) != std::string::npos;
     if (holds && (holder.empty() || name.size() < holder.size())) holder = name;
   }
-  // One slip is likelier than a part of a name, and that is likelier than several.
+  // Prefer a name that is one typo away, then a name that contains the word, then one with several
+  // typos.
   return holder.empty() || (too_many <= 1 && !nearest.empty()) ? nearest : holder;
 }
 

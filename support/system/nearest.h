@@ -6,8 +6,8 @@
 
 namespace clgauge {
 
-// The first of the names that are fewest slips from `typed`; or else the shortest that holds it.
-// "" if none is near.
+// The name that `typed` most likely means, or "" if none is near. That is the first name with the
+// fewest typos from `typed`, or the shortest name that contains `typed`.
 std::string NearestName(const std::string& typed, const std::vector<std::string>& names);
 
 }  // namespace clgauge

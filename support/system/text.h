@@ -10,7 +10,7 @@ namespace clgauge {
 // The non-empty parts between separators.
 std::vector<std::string> SplitList(const std::string& text, char separator = ',');
 std::string Lowercase(std::string text);
-// Up to the first NUL, trimmed, with spaces for control characters.
+// `text` up to its first NUL, trimmed, and with each control character replaced by a space.
 std::string Printable(std::string_view text);
 
 }  // namespace clgauge

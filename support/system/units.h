@@ -1,4 +1,4 @@
-// Sizes: their arithmetic, which never wraps, and their wording.
+// Arithmetic on sizes, and their formatting. Product throws instead of overflowing.
 #pragma once
 
 #include <fmt/format.h>
