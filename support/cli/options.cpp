@@ -43,7 +43,7 @@ void AddCaseFlags(CLI::App& app, Options& options) {
                 const FlagValue variant{value.flag, value.text.substr(0, value.text.find(';'))};
                 options.settings.variant = variant.Pairs();
               });
-  flags.Count("--v", "With 1, show every detail, and each variant tried",
+  flags.Count("--v", "Verbosity: 1 shows every detail, and each variant tried",
               options.settings.verbosity, 0, 100);
 }
 
@@ -52,7 +52,8 @@ void AddDeviceFlags(CLI::App& app, Options& options) {
   flags.Count("--platform", "Choose among this platform's devices", options.devices.platform, 0,
               1023);
   flags
-      .Value("--device", "N|NAME|LIST|all", "By number or part of a name; several run in turn",
+      .Value("--device", "N|NAME|LIST|all",
+             "Choose by number or part of a name; several run in turn",
              [&](const FlagValue& value) { options.devices.device = value.text; })
       ->envname("CLGAUGE_DEVICE");
   flags.Switch("--cpu", "Choose among the CPUs", options.devices.cpu);
@@ -65,10 +66,11 @@ void AddDeviceFlags(CLI::App& app, Options& options) {
 void AddSamplingFlags(CLI::App& app, Settings& settings, RepetitionFlags& repetitions,
                       bool& dry_run) {
   FlagGroup flags(app, "Sampling");
-  flags.Count("--warmup", "Untimed samples [1]", settings.warmup, 0, kMostRuns);
-  flags.Count("--runs", "Timed samples [until steady]", settings.runs, 1, kMostRuns);
+  flags.Count("--warmup", "Number of untimed warm-up samples [1]", settings.warmup, 0, kMostRuns);
+  flags.Count("--runs", "Number of timed samples [until the median is steady]", settings.runs, 1,
+              kMostRuns);
   flags
-      .Value("--clock-ramp", "SECONDS", "That an idle device's clock may take to rise [0.7]",
+      .Value("--clock-ramp", "SECONDS", "Time allowed for an idle device to reach full speed [0.7]",
              [&](const FlagValue& value) { settings.clock_ramp_seconds = value.Seconds(0, 60); })
       ->envname("CLGAUGE_CLOCK_RAMP");
   flags
@@ -79,18 +81,18 @@ void AddSamplingFlags(CLI::App& app, Settings& settings, RepetitionFlags& repeti
       .Value("--builders", "N", "Processes that compile ahead; 0 for none [automatic]",
              [&](const FlagValue& value) { settings.builders = value.Count(0, 256); })
       ->envname("CLGAUGE_BUILDERS");
-  flags.Value("--budget", "SECONDS", "Per case; a run of over 10 budgets is skipped [0.5]",
+  flags.Value("--budget", "SECONDS", "Time per case; skip it if one run takes over 10x [0.5]",
               [&](const FlagValue& value) {
                 settings.budget_seconds = value.Seconds(0.001, kMostSeconds);
               });
   flags.Value(
-      "--timeout", "SECONDS", "For the driver to make any progress [120]",
+      "--timeout", "SECONDS", "Fail a case after this long without progress [120]",
       [&](const FlagValue& value) { settings.timeout_seconds = value.Seconds(0.1, kMostSeconds); });
   flags.Value(
-      "--max-memory", "SIZE", "For a case's buffers [within half the available RAM]",
+      "--max-memory", "SIZE", "Limit on a case's buffers [within half the available RAM]",
       [&](const FlagValue& value) { settings.max_memory = value.Bytes(kMiB, 65536 * kGiB); });
   flags.Switch("--power", "Run each case for 2.5 s more, and report its watts", settings.power);
-  flags.Count("--seed", "For the random inputs [1]", settings.seed, 0, UINT64_MAX);
+  flags.Count("--seed", "Seed for the random inputs [1]", settings.seed, 0, UINT64_MAX);
   flags.Value("--benchmark_min_time", "SECONDS|Nx", "Sample at least this long, or N times",
               [&](const FlagValue& value) {
                 if (!value.text.ends_with('x')) {
@@ -109,21 +111,23 @@ void AddSamplingFlags(CLI::App& app, Settings& settings, RepetitionFlags& repeti
       [&](const FlagValue& value) { repetitions.count = static_cast<int>(value.Count(1, 10000)); });
   flags.Switch("--benchmark_enable_random_interleaving", "Shuffle the repetitions",
                repetitions.interleave);
-  flags.Switch("--benchmark_dry_run", "One checked sample of each case", dry_run);
+  flags.Switch("--benchmark_dry_run", "Take only one checked sample of each case", dry_run);
 }
 
 void AddOutputFlags(CLI::App& app, OutputFlags& output, std::string& time_unit) {
   static const std::vector<std::string> formats = {"console", "json", "csv"};
   FlagGroup flags(app, "Output");
-  flags.Value("--benchmark_format", "FORMAT", "Of standard output: console, json or csv [console]",
+  flags.Value("--benchmark_format", "FORMAT",
+              "Format of standard output: console, json or csv [console]",
               [&](const FlagValue& value) { output.format = value.OneOf(formats); });
-  flags.Value("--benchmark_out", "FILE", "Also write the results here",
+  flags.Value("--benchmark_out", "FILE", "Also write the results to this file",
               [&](const FlagValue& value) { output.file = value.text; });
-  flags.Value("--benchmark_out_format", "FORMAT", "Of that file [json]",
+  flags.Value("--benchmark_out_format", "FORMAT", "Format of the --benchmark_out file [json]",
               [&](const FlagValue& value) { output.file_format = value.OneOf(formats); });
   flags.Switch("--benchmark_report_aggregates_only", "Leave out the repetitions' rows",
                output.report_aggregates_only);
-  flags.Switch("--benchmark_display_aggregates_only", "The same, on standard output only",
+  flags.Switch("--benchmark_display_aggregates_only",
+               "Leave out the repetitions' rows on standard output only",
                output.display_aggregates_only);
   flags.Switch("--benchmark_counters_tabular", "Show every counter on the console",
                output.every_counter);
@@ -133,14 +137,14 @@ void AddOutputFlags(CLI::App& app, OutputFlags& output, std::string& time_unit) 
                output.colour = value.text == "auto" ? std::nullopt : std::optional(value.Truth());
              })
       ->expected(0, 1);
-  flags.Value("--benchmark_time_unit", "ns|us|ms|s", "Of real_time and cpu_time [ns]",
+  flags.Value("--benchmark_time_unit", "ns|us|ms|s", "Unit of real_time and cpu_time [ns]",
               [&](const FlagValue& value) {
                 time_unit = value.OneOf({"ns", "us", "ms", "s"});
               });
   flags.Value("--benchmark_context", "KEY=VALUE,...", "Add to the JSON context",
               [&](const FlagValue& value) { output.context.merge(value.Pairs()); });
-  flags.Value("--benchmark_perf_counters", "LIST", "Ignored: they count on the host",
-              [](const FlagValue& value) {
+  flags.Value("--benchmark_perf_counters", "LIST",
+              "Ignored, since these counters measure only the host", [](const FlagValue& value) {
                 if (value.text.empty()) return;
                 Log("{} is ignored: it would count the host's waiting\n", value.flag);
               });
