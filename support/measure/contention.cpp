@@ -42,8 +42,8 @@ LoadTest Contention::Test(double nanoseconds, double margin) {
   session_.Progress();
   if (!test.is_clean) {
     if (disturbed_in_a_row_++ == 0) since_first_of_those_ = {};
-    // Shorter tests may fit in one time slice.
   } else if (test.nanoseconds >= kSeveralTimeSlicesNs) {
+    // Only a long clean test ends the count, since a shorter one may fit in one time slice.
     disturbed_in_a_row_ = 0;
   }
   return test;
