@@ -1,6 +1,6 @@
-// Each work-item adds a term of its own to a counter, `trips` times. The host defines the counters'
-// type by one of ON_UINT, ON_ULONG and ON_FLOAT, and may choose a way to add by one of the BY_
-// names.
+// Each work-item atomically adds its own term to a counter, `trips` times. The host chooses the
+// counters' type by defining one of ON_UINT, ON_ULONG and ON_FLOAT. It may also define one of the
+// BY_ macros, to choose how the addition is implemented.
 
 // A term is never 0. Mirrored on the host by AtomicTerm() in bench/shared/atomic_sums.cpp.
 #if defined(ON_ULONG)
@@ -39,7 +39,8 @@ void add_in_local(local float* counter, float term) {
 #endif
 
 #ifdef BY_COMPARE_EXCHANGE
-// Each attempt expects what the last one left or found, so an undisturbed addition takes just one.
+// Each compare-exchange expects the value that the previous one stored or found. Without
+// contention, an addition therefore takes just one attempt.
 #define ADD_REPEATEDLY(space, counter, term, times)                           \
   for (uint added = 0, expected = 0; added < (times);) {                      \
     const uint sum = as_uint(PASTE(as_, T)(expected) + (term));               \
@@ -57,8 +58,9 @@ PROBE(probe) {
   ADD_REPEATEDLY(global, (global T*)out, term, 2);
 }
 
-// A mask of 0 sends every work-item to one counter. It arrives at run time: a compiler that saw
-// them share an address would add up a wave's terms first, and make one atomic addition.
+// A mask of 0 sends every work-item to one counter. The mask is a run-time argument because a
+// compiler that saw the work-items share an address would add up a wave's terms first, and make
+// only one atomic addition.
 kernel void add_global(SLICED, global T* counters, const uint seed, const uint trips,
                        const uint mask) {
   const uint item = (uint)GLOBAL_ID;

@@ -1,8 +1,9 @@
-// Words travel round a group. In each round every work-item stores its word, waits at the barrier,
-// takes the word of the one `reach` places on, and adds `gain` to it. A word that is read too early
-// or too late is lost for good.
+// Measures a barrier by passing words round a work-group. In each round, every work-item stores its
+// word in local memory, waits at the barrier, loads the word of the work-item `reach` places
+// further on, and adds `gain` to it. If a load comes too early or too late, the right word is lost
+// for good, so the final result is wrong.
 
-// Rounds use two rows in turn, so that one barrier in each is enough.
+// Rounds alternate between two rows of local memory, so that one barrier per round is enough.
 #define ROUND(row)              \
   (row)[LOCAL_ID] = word;       \
   barrier(CLK_LOCAL_MEM_FENCE); \

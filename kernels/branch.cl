@@ -1,6 +1,7 @@
-// Neighbouring work-items take different ways through a switch. Each way is a loop of dependent
-// multiply-adds, with constants and an order of its own. A compiler can turn no loop into selects,
-// and no two of these into one. Mirrored on the host by AlongWay() in bench/branch.cpp.
+// Measures divergence: neighbouring work-items take different branches ("ways") of a switch. The
+// compiler must keep the branches apart, so each is a loop of dependent multiply-adds with its own
+// constants and its own order of steps. A compiler cannot turn a loop into selects, nor merge two
+// of these loops into one. Mirrored on the host by AlongWay() in bench/branch.cpp.
 
 // Odd values stay odd, so each step is invertible.
 #define STEP_X(way) (x = x * y + (8 * (way) + 2))
@@ -8,15 +9,15 @@
 #define PAIR(way, bit) ((way) & (bit) ? (STEP_X(way), STEP_Y(way)) : (STEP_Y(way), STEP_X(way)));
 #define FIVE_PAIRS(way) PAIR(way, 1) PAIR(way, 2) PAIR(way, 4) PAIR(way, 8) PAIR(way, 16)
 
-// A GPU needs 30 steps to hide the loop's own instructions. A CPU runs those beside the steps, and
-// PoCL's compiler takes seconds over the longer loops.
+// A GPU needs 30 steps per trip to hide the loop overhead. A CPU gets fewer: it runs the loop's own
+// instructions in parallel with the steps, and PoCL takes seconds to compile the longer loops.
 #if ON_CPU
 #define TRIP(way) FIVE_PAIRS(way)
 #else
 #define TRIP(way) FIVE_PAIRS(way) FIVE_PAIRS(way) FIVE_PAIRS(way)
 #endif
 
-// Not unrolled further, so that all the ways fit in an instruction cache.
+// The loops are not unrolled further, so that all the branches fit in an instruction cache.
 #define WAY(way)                                                                \
   case way:                                                                     \
     _Pragma("unroll 1") for (uint trip = 0; trip < trips; ++trip) { TRIP(way) } \

@@ -1,5 +1,9 @@
-// CHAINS independent recurrences of multiply-adds on vectors of T, for peak and fma_sweep.
-// Coefficients arrive at run time, so a compiler can neither fold a step nor hoist its product.
+// The kernel of peak and fma_sweep. It must run multiply-adds at the device's full rate, in a form
+// that the compiler cannot shorten and the host can check exactly.
+//
+// Each work-item runs CHAINS independent chains on vectors of T. A chain is a series of
+// multiply-adds in which each step needs the result of the one before. The coefficients are
+// run-time arguments, so a compiler can neither fold a step nor hoist its product out of the loop.
 // bench/shared/recurrence.h has the same recurrences on the host, and says why each can be checked.
 
 typedef VECTOR(T) Value;
@@ -11,7 +15,7 @@ typedef VECTOR(T) Value;
 #elif defined(SPELL_mad24)
 #define MULTIPLY_ADD(p, q, r) mad24(p, q, r)
 #elif defined(SPELL_mixed)
-// `p` is a running value, so it is narrowed and widened anew for every product.
+// `p` changes with every step, so it is converted to half and back for every product.
 #define MULTIPLY_ADD(p, q, r) ((float)(half)(p) * (float)(half)(q) + (r))
 #elif defined(SPELL_dot)
 #define MULTIPLY_ADD(p, q, r) ((r) + as_uint(dot(as_char4(p), as_char4(q))))
@@ -39,7 +43,9 @@ inline uint dp4a(uint p, uint q, uint r) {
 #define STEP(x, y) x = MULTIPLY_ADD(x, y, a), y = MULTIPLY_ADD(y, x, b)
 #endif
 
-// The same number twice. As a float it can be an operand straight from a GPU's constant memory.
+// A coefficient argument holds the same number twice; the half version of Spread says why. For
+// floating-point chains it is passed as floats, so that a GPU can use it as an operand straight
+// from constant memory.
 #if IS_FLOAT
 typedef float2 Coefficient;
 #else
@@ -47,13 +53,15 @@ typedef int2 Coefficient;
 #endif
 
 #if IS_FLOAT && BITS == 16
-// Lane by lane: NVIDIA's compiler has arithmetic on half, but no conversion functions for it.
+// Halves are converted one lane at a time, because NVIDIA's compiler has arithmetic on half but no
+// conversion functions for it.
 typedef union {
   Value all;
   T lanes[WIDTH];
 } Lanes;
 
-// Hides that the lanes are equal: only half of NVIDIA's fp16 units take a broadcast operand.
+// Fills the lanes from the coefficient's two copies, so that the compiler cannot see that they are
+// equal. Only half of NVIDIA's fp16 units accept a broadcast operand.
 Value Spread(Coefficient twice) {
   Lanes value;
   UNROLLED for (int lane = 0; lane < WIDTH; ++lane) value.lanes[lane] =
@@ -93,7 +101,7 @@ VECTOR(uint) ToWords(Value value) {
 #ifdef TRY_DOT
 PROBE(probe) { out[0] = MULTIPLY_ADD(in[0], in[1], in[2]); }
 #else
-// Each work-item folds the last value of every chain into its word of `out`.
+// Each work-item hashes the last value of every chain into its word of `out`.
 kernel void chains(SLICED, global uint* out, global const int* first_x, global const int* first_y,
                    const Coefficient given_a, const Coefficient given_b, const uint trips) {
   const Value a = Spread(given_a);
@@ -127,7 +135,7 @@ kernel void chains(SLICED, global uint* out, global const int* first_x, global c
   }
   uint lanes[WIDTH];
   STORE(folded, lanes);
-  // Every 8-bit recurrence repeats within 384 trips, so the number of trips is folded in too.
+  // Every 8-bit recurrence repeats within 384 trips, so the number of trips is hashed in too.
   uint word = trip;
   UNROLLED for (int lane = 0; lane < WIDTH; ++lane) word = word * LANE_FOLD + lanes[lane];
   out[GLOBAL_ID] = out[GLOBAL_ID] * FOLD + word;

@@ -1,10 +1,14 @@
-// Convolution with a square filter: out[y][x] = sum of weight[i][j] * in[y + i][x + j].
-// A channel's input has size + filter - 1 rows of `pitch` floats, so no kernel meets a border. The
-// last channel is followed by spare rows, which the tiles that overhang the image may read.
+// Convolution with a square filter: out[y][x] = sum of weight[i][j] * in[y + i][x + j]. The host
+// selects one version of the kernel by defining a RUNG_ macro.
+//
+// A channel's input has size + filter - 1 rows of `pitch` floats, so no kernel has to handle a
+// border. The last channel is followed by padding rows, which tiles that overhang the image may
+// read.
 
 // The tuned kernels are built for one image size, which they know as SIZE and PITCH.
 
-// By value, so that a GPU can use each weight as an operand, straight from constant memory.
+// The weights are passed by value, so that a GPU can use each one as an operand, straight from
+// constant memory.
 typedef struct {
   float at[FILTER][FILTER];
 } Weights;
@@ -20,7 +24,8 @@ typedef struct {
                    const uint size, const uint pitch, const uint filter,                        \
                    global const float* restrict weight_array, WEIGHTS)
 
-// For groups that cover `columns` by `rows` pixels: their corner, and their channel's images.
+// For a work-group whose tile is `columns` by `rows` pixels, declares the tile's corner (`left`,
+// `top`), and pointers `in` and `out` to the start of row `top` in the tile's channel.
 #define FIND_TILE(size, pitch, columns, rows)                                      \
   const uint across = (size + (columns)-1) / (columns);                            \
   const uint down = (size + (rows)-1) / (rows);                                    \
@@ -30,7 +35,7 @@ typedef struct {
   global const float* in = inputs + (channel * (size + FILTER - 1) + top) * pitch; \
   global float* out = outputs + (channel * size + top) * size
 
-// Stores those of `count` lanes at column x that lie within the row.
+// Stores a vector of `count` lanes at column x, leaving out any lanes beyond the end of the row.
 #define STORE_IN_ROW(count, value, row, x)                                                       \
   if ((x) + count <= size) {                                                                     \
     PASTE(vstore, count)(value, 0, (row) + (x));                                                 \
@@ -98,16 +103,17 @@ CONVOLUTION(convolve) {
 }
 
 #elif defined(RUNG_registers)
-// A GPU's shape. A work-item holds COLUMNS x ROWS results, and reads each input row once, in
-// aligned 16-byte pieces. Work-items lie ACROSS in a row of the group.
+// The tuned kernel for GPUs. A work-item keeps COLUMNS x ROWS results in registers, and reads each
+// input row once, in aligned 16-byte pieces. The work-group is laid out in rows of ACROSS
+// work-items.
 #define PIECES ((COLUMNS + FILTER + 2) / 4)
 #define TILE_ROWS (ITEMS / ACROSS * ROWS)
 #define LINE 32  // Floats in a cache line.
 #define TILE_LINES (ITEMS * COLUMNS * ROWS / LINE)
 #define LINES_AHEAD 32768
 
-// Each group asks the cache for a tile's worth of the input, 4 MiB ahead. Memory is then read in
-// order, and while the group computes.
+// On NVIDIA, each work-group prefetches a tile's worth of the input, 4 MiB ahead, into the L2
+// cache. Memory is then read in address order, and the reads overlap with the group's arithmetic.
 void FetchAhead(global const float* image, uint tile) {
 #if INLINE_PTX
   const uint line = tile * TILE_LINES + LINES_AHEAD + LOCAL_ID;
@@ -119,7 +125,8 @@ void FetchAhead(global const float* image, uint tile) {
 
 void StorePiece(global float* to, float4 piece) {
 #if INLINE_PTX && ROWS <= 2
-  // Short blocks serve small filters, which memory limits: results should leave the cache first.
+  // Blocks of few rows are used for small filters, which are limited by memory bandwidth. A
+  // streaming store marks the results to be evicted from the cache first.
   asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(piece.x), "f"(piece.y),
                "f"(piece.z), "f"(piece.w));
 #else
@@ -162,8 +169,8 @@ __attribute__((reqd_work_group_size(ITEMS, 1, 1))) CONVOLUTION(convolve) {
 }
 
 #elif defined(RUNG_strips)
-// A CPU's shape. One work-item walks along ROWS rows, COLUMNS at a time; each unaligned load serves
-// every row that it touches.
+// The tuned kernel for CPUs. One work-item walks along ROWS output rows, COLUMNS pixels at a time.
+// Each unaligned load is reused for every output row that needs it.
 CONVOLUTION(convolve) {
   FIND_TILE(SIZE, PITCH, STRIP, ROWS);
   for (uint x = left; x < min(size, left + STRIP); x += COLUMNS) {

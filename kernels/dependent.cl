@@ -1,5 +1,6 @@
-// Chains in which each step waits for the one before. A kernel is for one work-item, and computes
-// in T. bench/latency/dependent.cpp chooses values for which no chain comes back to where it was.
+// Measures the latency of an operation with a chain of steps, each of which needs the result of the
+// one before. Each kernel is launched with one work-item, and computes in the type T.
+// bench/latency/dependent.cpp chooses operands for which a chain never returns to an earlier value.
 
 #define TIMES_32(statement) TWICE(TWICE(TIMES_8(statement)))
 #define TIMES_64(statement) TWICE(TIMES_32(statement))
@@ -20,7 +21,8 @@
 #define CHAIN(name, steps) CHAIN_AFTER(, name, steps)
 
 #if defined(OF_float) || defined(OF_double)
-// Without the product by 1, Intel's compiler sees a sum, and runs its trips side by side.
+// Without the multiplication by `a`, which is 1, Intel's compiler recognises the loop as a sum and
+// runs its trips in parallel.
 CHAIN(chain_add, TIMES_128(x += b;) x *= a;)
 CHAIN(chain_fma, TIMES_128(x = x * a + b;))
 CHAIN(chain_divide, TIMES_32(x += a / x;))
@@ -33,12 +35,14 @@ CHAIN(chain_native_rsqrt, TIMES_32(x += a * native_rsqrt(x);))
 #endif
 
 #ifdef OF_half
-// The last step takes back most of the trip's gain, since half soon runs out of whole numbers.
+// The last step subtracts most of what the trip has added, since half holds whole numbers exactly
+// only up to 2,048.
 CHAIN(chain_fma, TIMES_128(x = x * a + b;) x = x * a + y;)
 #endif
 
 #ifdef OF_uint
-// Two values take turns, because a compiler would merge repeated additions to one.
+// The steps update x and y alternately, because a compiler would merge repeated additions to a
+// single variable.
 #define IN_TURN(f) TIMES_64(x += f(y); y += f(x);)
 #define SAME(value) (value)
 #define SQUARE(value) ((value) * (value))
@@ -49,7 +53,8 @@ CHAIN(chain_mul_hi, IN_TURN(HIGH_PRODUCT))
 CHAIN(chain_popcount, IN_TURN(popcount))
 CHAIN(chain_divide, TIMES_32(x += a / x;))
 
-// The links follow the four operands. They are offsets in bytes, so a step is a load and no more.
+// For latency/local. In `given`, the links of a ring follow the four operands. Each link is the
+// next link's offset in bytes, so a step is one load with no index arithmetic.
 #define COPY_LINKS         \
   local uint links[LINKS]; \
   for (uint i = 0; i < LINKS; ++i) links[i] = given[4 + i]

@@ -7,7 +7,8 @@ uint Mixed(uint word, uint position) {
   return mixed ^ (mixed >> 13);
 }
 
-// Adds a digest of `words` and their count to running tallies, and overwrites them with `fill`.
+// Checksums and poisons an output in one pass: adds a digest of `words`, and the number of words
+// visited, to running totals in `tallies`, and overwrites the words with `fill`.
 kernel void sweep(SLICED, global uint* words, const uint count, const uint per_item,
                   const uint fill, global uint* tallies) {
   const uint start = GROUP_ID * GROUP_SIZE * per_item;
@@ -26,8 +27,8 @@ kernel void sweep(SLICED, global uint* words, const uint count, const uint per_i
     digest += Mixed(mine[i], start + i);
     ++seen;
   }
-  // Not in that loop: storing to a word whose load is still on its way is 15 times slower on an
-  // H100.
+  // The stores have a loop of their own, because on an H100 it is 15 times slower to store to a
+  // word whose load is still in flight.
   for (uint i = LOCAL_ID; i < in_group; i += GROUP_SIZE) mine[i] = fill;
 #endif
   if (seen == 0) return;
@@ -36,8 +37,8 @@ kernel void sweep(SLICED, global uint* words, const uint count, const uint per_i
   atomic_add(tally + 1, seen);
 }
 
-// Takes time in proportion to `steps`, of four dependent operations each. The result is stored only
-// if it is at least `least`, so a launch need touch no memory.
+// Runs for a time in proportion to `steps`, each of which is four dependent operations. The result
+// is stored only if it is at least `least`, so the host can make a launch that touches no memory.
 #define STEP (x += y * y, y += x * x);
 kernel void spin(global uint* out, const uint steps, const uint least) {
   uint x = LOCAL_ID + steps;
@@ -55,9 +56,9 @@ kernel void spin(global uint* out, const uint steps, const uint least) {
 }
 
 #if ON_CPU
-// Keeps a core's arithmetic units full, for a time in proportion to `trips`: six independent chains
-// of vectors, which is as many as AVX2 has registers for. With a `factor` of 0.5 every lane tends
-// to 2, so nothing is ever stored.
+// Keeps a core's arithmetic units full, for a time in proportion to `trips`. It runs six
+// independent chains of vectors, which is as many as AVX2 has registers for. With a `factor` of 0.5
+// every lane tends to 2, so nothing is ever stored.
 kernel void saturate(global float16* out, const uint trips, const float factor) {
   float16 a = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) + factor;
   float16 b = a + 16, c = b + 16, d = c + 16, e = d + 16, f = e + 16;

@@ -1,12 +1,12 @@
-// Reads an array once, and puts every float through STEPS multiply-adds. A work-item takes `rounds`
-// times VECTORS vectors, whose lanes are its independent chains.
+// Reads an array once, and puts every float through STEPS multiply-adds. In each of its `rounds`, a
+// work-item loads VECTORS vectors, whose lanes are independent chains of multiply-adds.
 //
-// Nothing is loaded ahead. A GPU runs other waves while one waits, and has more of them when each
-// needs few registers; a CPU's prefetchers run ahead by themselves.
+// The kernel does no prefetching. A GPU runs other waves while one waits for a load, and can hold
+// more waves when each needs few registers. A CPU's hardware prefetchers run ahead by themselves.
 
 typedef VECTOR(float) Floats;
 
-// Not a loop, since llvmpipe would count its trips.
+// A macro repeats the statement, since a loop would count against llvmpipe's limit on loop trips.
 #define TIMES_4(statement) TWICE(TWICE(statement))
 #define TIMES_16(statement) TWICE(TIMES_8(statement))
 #define FOR_EACH_VECTOR(statement)          \
@@ -15,7 +15,8 @@ typedef VECTOR(float) Floats;
     PASTE(TIMES_, VECTORS)(statement; ++v;) \
   }
 
-// A CPU reads four streams, each with its own prefetcher.
+// PLACE says which of a work-item's vectors is loaded as number v of a round. On a CPU the vectors
+// are read as four sequential streams, each with its own hardware prefetcher.
 #if ON_CPU
 #define PLACE ((v % 4 * rounds + round) * (VECTORS / 4) + v / 4)
 #else

@@ -1,7 +1,7 @@
 // The least that a kernel can do and still show that it ran.
 kernel void echo(SLICED, global uint* out, const uint token) { out[0] = token; }
 
-// Each load gives the next one's address. The sum shows that no hop was left out.
+// Pointer chasing: each load gives the index of the next. The sum shows that no hop was left out.
 #define HOP (at = next[at], sum += at);
 kernel void chase(global uint* out, global const uint* next, const uint start, const uint hops) {
   uint at = start;
@@ -20,8 +20,9 @@ kernel void chase(global uint* out, global const uint* next, const uint start, c
 }
 
 #ifdef LONG_LOOPS
-// Each work-group loads `count` nodes, a multiple of 32, in the order of the cycle from `first`,
-// and that LAPS times. The loads do not wait for each other.
+// Warms the caches for the chase. Each work-group goes round the ring LAPS times, loading its
+// `count` nodes (a multiple of 32) in the chase's order, from position `first`. The order is read
+// from `cycle`, so these loads do not wait for each other.
 #define VISIT (sum += next[*node++]);
 kernel void revisit(SLICED, global uint* sums, global const uint* next, global const uint* cycle,
                     const uint count, const uint first) {

@@ -1,15 +1,17 @@
-// Calls of the built-in math functions on vectors of T, for math. The host defines KERNELS as a
-// KERNEL for each function that it wants, whose `call` is an expression in x and y.
+// The math family's kernels, which call built-in math functions on vectors of T. The host defines
+// KERNELS as a list with one KERNEL for each function, whose `call` is an expression in x and y.
 //
-// The arguments are a grid of ROWS by COLUMNS, which bench/math/grid.h describes. Each lane of a
-// work-item goes along a row, and adds up the bit patterns of its results. That costs two additions
-// for a call; no argument comes twice, and no result can be left out.
+// The compiler must not be able to drop a call or move it out of the loop. So the arguments are a
+// grid of ROWS by COLUMNS, which bench/math/grid.h describes, and no argument comes twice. Each
+// lane of a work-item goes along one row, and adds up the bit patterns of its results. This costs
+// two additions per call.
 
 // A bit pattern is stored and added as a WORD, which for half is wider than its BITS.
 typedef VECTOR(T) Value;
 typedef VECTOR(WORD) Word;
 
-// NVIDIA's compiler has half, but few of the built-in functions that take one.
+// Bit patterns are converted through a union, because NVIDIA's compiler has half but few of the
+// built-in functions that take one.
 typedef union {
   Value value;
   VECTOR(BITS) bits;
@@ -27,10 +29,12 @@ Word WordOf(Value value) {
   return CONVERT(WORD, pattern.bits);
 }
 
-// A timed launch takes whole rows. To find the errors, the host launches the same kernel with
-// `calls` equal to `in_trip`, and has it keep the results: the code that is judged is the code that
-// is timed. The order in a trip saves instructions on a GPU: a call may overwrite its x, and two
-// results are added at once.
+// In a timed launch, each lane goes along a whole row. To measure accuracy, the host launches the
+// same kernel with `calls` equal to `in_trip` and with `keeps_results` set, so the code whose
+// accuracy is judged is the code that is timed.
+//
+// The order of the statements in a trip saves instructions on a GPU: a call may overwrite the
+// register of its x, and two results are added in one instruction.
 #define KERNEL(name, in_trip, call)                                                          \
   kernel void name(SLICED, global WORD* sums, global WORD* results, global const WORD* grid, \
                    const uint calls, const uint keeps_results) {                             \

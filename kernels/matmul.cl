@@ -1,4 +1,4 @@
-// The textbook rungs of C = A * B, for square row-major matrices of any size n.
+// The textbook kernels for C = A * B, for square row-major matrices of any size n.
 
 #define PRODUCT(name)                                                                \
   kernel void name(SLICED, global float* restrict c, global const float* restrict a, \
@@ -6,7 +6,7 @@
 #define AT(matrix, row, column) matrix[(size_t)(row)*n + (column)]
 #define AT_OR_ZERO(matrix, row, column) ((row) < n && (column) < n ? AT(matrix, row, column) : 0.0f)
 
-// A work-item for each element; a group is part of a row.
+// Gives each work-item one element, at `row` and `column`. A work-group covers part of one row.
 #define TAKE_ONE_ELEMENT                                         \
   const uint across = (n + GROUP_SIZE - 1) / GROUP_SIZE;         \
   const uint row = GROUP_ID / across;                            \
@@ -26,7 +26,7 @@ kernel void transpose(SLICED, global float* restrict out, global const float* re
   AT(out, row, column) = AT(in, column, row);
 }
 
-// `b` is transposed, so that a work-item walks along both operands.
+// `b` is transposed, so that a work-item reads both operands at consecutive addresses.
 PRODUCT(transposed) {
   TAKE_ONE_ELEMENT;
   float sum = 0.0f;
@@ -35,8 +35,8 @@ PRODUCT(transposed) {
 }
 
 #ifdef SIDE
-// A group of SIDE x SIDE work-items shares tiles in local memory. Each work-item keeps
-// BLOCK x BLOCK results in registers: 1 x 1 is the rung "tiled".
+// A group of SIDE x SIDE work-items shares tiles in local memory. Each work-item keeps BLOCK x
+// BLOCK results in registers. BLOCK is 1 for matmul/tiled, and 4 for matmul/register_tiled.
 #define TILE (SIDE * BLOCK)
 PRODUCT(tiled) {
   local float a_tile[TILE][SIDE];

@@ -1,23 +1,30 @@
-// C = A * B in a GPU's shape, from FIRST_ROW down. A group makes a tile of TILE_M x TILE_N results.
-// Its work-items form TEAMS teams that share out k, and each holds BLOCK_M x BLOCK_N sums in
-// registers.
+// The tuned GPU kernel for C = A * B, on N x N matrices. It computes the rows from FIRST_ROW down.
+// To keep the arithmetic units busy, it reuses each loaded value many times, and loads the next
+// values while it multiplies the current ones.
 //
-// The product's loop checks no bounds. The last tiles are moved back to end at the matrix's edge,
-// and the first slab begins before k = 0, where it is given zeros. A matrix that is smaller than
-// the tile repeats its last row and column.
+// A work-group computes a tile of TILE_M x TILE_N results, and each work-item keeps a block of
+// BLOCK_M x BLOCK_N sums in registers. The work-items form TEAMS teams. Every team covers the whole
+// tile for its own share of k ("split-k"), and the teams' sums are added at the end. For example,
+// 64x128_8x16_k4 has a 64 x 128 tile, 8 x 16 blocks, and 4 teams of 64 work-items.
+//
+// The main loop checks no bounds. Instead, tiles that would overhang the matrix are moved back to
+// end at its edge, and the first slab (defined below) begins before k = 0, where it is filled with
+// zeros. If the matrix is smaller than the tile, its last row and column are repeated.
 
 #define TEAM_ITEMS (TILE_M / BLOCK_M * (TILE_N / BLOCK_N))
 #define ITEMS (TEAMS * TEAM_ITEMS)
 
-// A slab is what the group needs of both operands for SLAB_DEPTH values of k, with k as the row.
-// Local memory holds STAGES of them: one in use, the others arriving.
+// A slab is the part of A and of B that the work-group needs for SLAB_DEPTH values of k, stored
+// with one row for each k. Local memory holds STAGES slabs: one is in use while the others are
+// loaded. LEAD is the number of rows of zeros before k = 0.
 #define SLAB_DEPTH (TEAMS * DEPTH)
 #define SLABS ((N + SLAB_DEPTH - 1) / SLAB_DEPTH)
 #define LEAD (SLABS * SLAB_DEPTH - N)
-#define A_PITCH (TILE_M + 4)  // So that the transposing writes meet in no bank.
+#define A_PITCH (TILE_M + 4)  // Padded, so that transposing A causes no bank conflicts.
 #define SLAB_FLOATS (SLAB_DEPTH * (A_PITCH + TILE_N))
 
-// The group fetches A in patches of A_ROWS rows by A_RUN floats, and B in B_ROWS rows.
+// The work-group loads A in patches of A_ROWS rows by A_RUN floats, and B in patches of B_ROWS
+// rows. A "piece" is the part of one patch that one work-item loads.
 #define A_RUN (ITEMS > 8 * TILE_M ? ITEMS / TILE_M : 8)
 #define A_ROWS (ITEMS / A_RUN)
 #define A_PIECES (SLAB_DEPTH * TILE_M / ITEMS)
@@ -66,26 +73,31 @@ typedef float PieceOfB;
 #define DRAIN
 #endif
 
-// Past the end the last slab is fetched again, which is cheaper than a branch around it.
+// Advances the source pointers to `slab`. Past the end of k, the last slab is loaded again, which
+// is cheaper than a branch around the load.
 #define STEP_TO(slab)                        \
   a_from += (slab) < SLABS ? SLAB_DEPTH : 0; \
   b_from += (slab) < SLABS ? SLAB_DEPTH * N : 0
 
-// A matrix's only slab may begin before k = 0, so it is never fetched again.
+// If the matrix has only one slab, that slab may begin before k = 0, so it must not be loaded again
+// by these unchecked loads.
 #define REQUEST_SLAB(stage) \
   if (SLABS > 1) {          \
     REQUEST(stage);         \
   }
 
-// 32 work-items form a 4 x 8 patch, and take interleaved quads, so that their reads are contiguous.
-// Constant offsets from a pointer cost nothing; NVIDIA's compiler does not fold them into an index.
+// Reads a work-item's values of A and B for one k from local memory into registers. Every 32
+// work-items form a 4 x 8 patch and take interleaved quads (runs of four floats), so that their
+// reads are contiguous. The offsets are added to pointers, where a constant offset costs nothing;
+// NVIDIA's compiler does not fold constants into an index.
 #define READ_ROW(slot, k)                                         \
   UNROLLED for (int i = 0; i < BLOCK_M / 4; ++i)                  \
       vstore4(a_at[(k) * (A_PITCH / 4) + i * 4], i, a_row[slot]); \
   UNROLLED for (int j = 0; j < BLOCK_N / 4; ++j)                  \
       vstore4(b_at[(k) * (TILE_N / 4) + j * 8], j, b_row[slot]);
 
-// Back and forth, so that each multiply-add shares an operand with the one before.
+// Adds the products for one k to the block. The inner loop runs forwards and backwards in turn, so
+// that each multiply-add shares an operand with the one before.
 #define MULTIPLY_ROW(slot)                                  \
   UNROLLED for (int j = 0; j < BLOCK_N; ++j) {              \
     UNROLLED for (int step = 0; step < BLOCK_M; ++step) {   \
@@ -98,8 +110,8 @@ typedef float PieceOfB;
 #define QUADS (BLOCK_M * QUADS_IN_ROW)
 #define SUM_QUAD(quad) (vload4((quad) % QUADS_IN_ROW, sums[(quad) / QUADS_IN_ROW]) * one)
 
-// Stores one quad of the block whose corner is at `block`, as (column, row). Where a tile was moved
-// back, it and its neighbour store the same values.
+// Stores one quad of the block whose corner is at `block`, as (column, row). A tile that was moved
+// back overlaps its neighbour, and there both store the same values.
 void StoreQuad(global float* c, uint2 block, uint quad, float4 value) {
   const uint down = quad / QUADS_IN_ROW / 4 * 16 + quad / QUADS_IN_ROW % 4;
   const uint across = quad % QUADS_IN_ROW * 32;
@@ -119,8 +131,10 @@ void StoreQuad(global float* c, uint2 block, uint quad, float4 value) {
 #define LOCAL_QUADS \
   (STAGES * SLAB_FLOATS / 4 > TEAMS * ITEMS ? STAGES * SLAB_FLOATS / 4 : TEAMS * ITEMS)
 
-// `one` is 1. Were the sums stored as they are, each four would have to sit in aligned registers,
-// in the same banks as the values of B that they meet, and nearly every multiply-add would stall.
+// `one` is 1, and the sums are multiplied by it before they are stored. If they were stored
+// directly, each quad of sums would have to sit in aligned registers. Those are in the same
+// register banks as the values of B that the sums are computed from, so nearly every multiply-add
+// would stall.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
     SLICED, global float* restrict c, global const float* restrict a,
     global const float* restrict b, const float one) {
@@ -175,7 +189,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
       READ_ROW(0, k + 2);
       MULTIPLY_ROW(1);
     }
-    STEP_TO(wanted + 1);  // Here, so that the next request need not wait for its addresses.
+    STEP_TO(wanted + 1);  // Done early, so that the next request need not wait for its addresses.
     READ_ROW(1, DEPTH - 1)
     MULTIPLY_ROW(0)
     free_stage = stage;
@@ -193,7 +207,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply(
 #if TEAMS == 1
   UNROLLED for (int quad = 0; quad < QUADS; ++quad) StoreQuad(c, block, quad, SUM_QUAD(quad));
 #else
-  // In each round every team adds up, and stores, one quad of all the teams' blocks.
+  // Adds the teams' sums through local memory. In each round, every team takes a different quad of
+  // the blocks, adds up all the teams' values for it, and stores the total.
   UNROLLED for (int first = 0; first < QUADS; first += TEAMS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (int quad = first; quad < first + TEAMS && quad < QUADS; ++quad) {

@@ -1,22 +1,28 @@
-// C = A * B in a CPU's shape, after Goto's method. Every group is one work-item.
+// The tuned CPU kernels for C = A * B, after Goto's method: the operands are first copied into the
+// order in which the inner loop reads them. Every work-group is one work-item.
 //
-// The host takes k in slabs of `depth` values from `first_k` on, and runs both kernels for each.
-// `pack` copies the slab into panels, of ROWS rows of A and of COLUMNS columns of B, which
-// `multiply` then reads front to back. Panels that overhang the matrix repeat its edge.
+// The host divides k into slabs, each of `depth` values from `first_k` on, and runs both kernels
+// for each slab. `pack` copies the slab into panels, each of ROWS rows of A or of COLUMNS columns
+// of B. `multiply` then reads the panels sequentially. A panel that overhangs the matrix repeats
+// the matrix's last row or column.
 
 #define VECTORS (COLUMNS / 16)
 #define EACH_SUM UNROLLED for (uint s = 0; s < ROWS * VECTORS; ++s)
-#define ROLLED _Pragma("unroll 1")  // For what is seldom run, and would only be slow to compile.
-#define STEPS_AHEAD 8               // Longer than the second cache takes to answer.
+// For loops that seldom run, where unrolling would only slow the build.
+#define ROLLED _Pragma("unroll 1")
+// The prefetch distance. This many steps take longer than a load from the L2 cache.
+#define STEPS_AHEAD 8
 
-// OpenCL's own prefetch() does nothing on PoCL, and costs Intel's runtime two thirds of its speed.
+// Prefetches into the cache of level `cache`. OpenCL's own prefetch() does nothing on PoCL, and
+// costs Intel's runtime two thirds of its speed.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH(address, cache) __builtin_prefetch((const void*)(size_t)(address), 0, 4 - (cache))
 #else
 #define FETCH(address, cache)
 #endif
 
-// The first groups make a panel of A each. The others copy B_ROWS rows of B, in their own order.
+// The first work-groups each pack one panel of A. The others each copy B_ROWS rows of B into B's
+// panels.
 kernel void pack(SLICED, global float* restrict a_panels, global float16* restrict b_panels,
                  global const float* restrict a, global const float* restrict b, const uint n,
                  const uint first_k, const uint depth) {
@@ -52,8 +58,9 @@ kernel void pack(SLICED, global float* restrict a_panels, global float16* restri
   a += ROWS;                                                                           \
   b += VECTORS;
 
-// One panel of A by `span` panels of B, which the groups that follow find in the second cache.
-// Meanwhile the next panel of A is fetched, little by little.
+// Each work-group multiplies one panel of A by `span` panels of B. The following groups use the
+// same panels of B, and find them in the L2 cache. The next panel of A is prefetched, a little in
+// each trip.
 kernel void multiply(SLICED, global float* restrict c, global const float* restrict a_panels,
                      global const float16* restrict b_panels, const uint n, const uint first_k,
                      const uint depth, const uint span) {
@@ -81,7 +88,7 @@ kernel void multiply(SLICED, global float* restrict c, global const float* restr
       STEP
     }
 
-    // A copy, since an array that is indexed at run time cannot stay in registers.
+    // The sums are copied, since an array that is indexed at run time cannot stay in registers.
     float16 results[ROWS * VECTORS];
     EACH_SUM results[s] = sums[s];
     ROLLED for (size_t s = 0; s < vectors; ++s) {

@@ -1,12 +1,15 @@
-// C = A * B for halves, with float sums, on NVIDIA's matrix units. A group makes a tile of
-// TILE_M x TILE_N results. The operands are PADDED x PADDED, with zeros beyond N.
+// C = A * B for halves, with float sums, on NVIDIA's matrix units (tensor cores). There are two
+// versions: one uses Hopper's wgmma instructions, and the other mma.sync. In both, a work-group
+// computes a tile of TILE_M x TILE_N results, and copies the operands to local memory
+// asynchronously while it multiplies. The operands are PADDED x PADDED, with zeros beyond N.
 
 #define TILES(side) ((PADDED + (side)-1) / (side))
 #define COPY(to, from) \
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory")
 
-// The corner of the group's tile, as (column, row). Groups that run together go down bands of
-// tiles, so that they share both operands in the cache.
+// Returns the corner of the work-group's tile, as (column, row). The tiles are numbered down the
+// columns of a band of 2048 rows, so that groups that run at the same time share parts of both
+// operands in the cache.
 uint2 OwnCorner(uint group) {
   const uint band = 2048 / TILE_M;
   const uint first = group / (band * TILES(TILE_N)) * band;
@@ -15,12 +18,15 @@ uint2 OwnCorner(uint group) {
   return (uint2)(in_band / rows * TILE_N, (first + in_band % rows) * TILE_M);
 }
 
-// The last tiles are moved back to end at the edge, so that no load needs a check.
+// A tile that would overhang the matrix is moved back to end at its edge, so that no load needs a
+// bounds check.
 uint2 MovedCorner(uint2 own) {
   return (uint2)(min(own.x, (uint)(PADDED - TILE_N)), min(own.y, (uint)(PADDED - TILE_M)));
 }
 
-// Stores two neighbouring sums, `step` away from the work-item's first at `first`.
+// Stores two neighbouring sums at `first` + `step`, where `first` is the place of the work-item's
+// first sum. Leaves out sums that are beyond the matrix, or before `own`, the tile's corner before
+// it was moved back.
 void StorePair(global float* c, uint2 own, uint2 first, uint2 step, float left, float right) {
   const uint2 at = first + step;
   global float* to = c + (size_t)first.y * N + first.x + (step.y * N + step.x);
@@ -47,9 +53,10 @@ void StorePair(global float* c, uint2 own, uint2 first, uint2 step, float left, 
       global const ushort* restrict b)
 
 #if WGMMA
-// Each 128 work-items make 64 rows of the tile. Local memory holds STAGES slabs, each with what the
-// tile needs for DEPTH values of k. All is in lines of 128 bytes: TILE_M for A, and DEPTH for each
-// 64 columns of B. The units expect a line's eight pieces to be permuted by its number.
+// Every 128 work-items compute 64 rows of the tile. Local memory holds STAGES slabs; a slab is the
+// part of A and of B that the tile needs for DEPTH values of k. A slab consists of 128-byte lines:
+// TILE_M lines for A, and DEPTH lines for every 64 columns of B. The matrix units expect each line
+// to be swizzled: its eight 16-byte pieces are permuted according to the line's number.
 #define DEPTH 64
 #define STAGES 4
 #define LINE 128
@@ -73,8 +80,9 @@ void RequestSlab(uint slab, uint to, global const ushort* a, global const ushort
   asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
-// In 16-byte units: the address, the distance between blocks of columns, and that between eights
-// of lines. The top bits name the permutation.
+// Builds wgmma's descriptor of a matrix in local memory. Its fields, in 16-byte units, are the
+// address, the distance between blocks of columns, and the distance between sets of eight lines.
+// The top bits select the swizzle.
 ulong Descriptor(uint address) {
   return address / 16 | (ulong)(DEPTH * LINE / 16) << 16 | (ulong)(8 * LINE / 16) << 32 | 1UL << 62;
 }
@@ -88,7 +96,7 @@ ulong Descriptor(uint address) {
 #endif
 
 PRODUCT {
-  // The permutation goes by addresses, so slabs start at multiples of eight lines.
+  // The swizzle depends on address bits, so slabs must start at a multiple of eight lines.
   local uchar memory[STAGES * SLAB_BYTES + 8 * LINE] __attribute__((aligned(16)));
   const uint slabs = ((uint)(size_t)memory + 8 * LINE - 1) & 0x3FC00;
   const uint2 own = OwnCorner(GROUP_ID);
@@ -106,7 +114,8 @@ PRODUCT {
   for (uint slab = 0; slab < PADDED / DEPTH; ++slab) {
     asm volatile("cp.async.wait_group 1;" ::: "memory");
     asm volatile(HOPPER "fence.proxy.async.shared::cta;" ::: "memory");
-    // Now this slab has arrived, and everyone is done with the one before the last.
+    // After this barrier, the current slab has arrived, and every work-item has finished with the
+    // slab two before it, whose memory the next request reuses.
     barrier(CLK_LOCAL_MEM_FENCE);
     RequestSlab(slab + 2, to, a, b);
     const uint at = slabs + slab % STAGES * SLAB_BYTES;
@@ -114,7 +123,7 @@ PRODUCT {
     const ulong of_b = Descriptor(at + TILE_M * LINE);
     asm volatile(HOPPER "wgmma.fence.sync.aligned;" : SUMS : : "memory");
     UNROLLED for (int k = 0; k < DEPTH; k += 16) {
-      // The last operand says that B's lines run along n.
+      // The last operand says that B is transposed: each of its lines runs along n, not along k.
       asm volatile(HOPPER "wgmma.mma_async.sync.aligned." FORM ", 1, 1, 1, 0, 1;"
                    : SUMS
                    : "l"(of_a + k * 2 / 16), "l"(of_b + k * LINE / 16));
@@ -127,9 +136,11 @@ PRODUCT {
 }
 
 #else
-// Four warps make 64 x 64 results each, from one of two slabs.
+// Each of four warps computes 64 x 64 results. Local memory holds two slabs, each with the operands
+// for DEPTH values of k: one is in use while the other is loaded.
 #define DEPTH 32
-// In pieces of eight halves. One more than a row has, so that a column lies in different banks.
+// The pitches count pieces of eight halves. Each row is padded by one piece, so that a column's
+// pieces lie in different banks.
 #define A_PITCH (DEPTH / 8 + 1)
 #define B_PITCH (TILE_N / 8 + 1)
 #define SLAB_PIECES (TILE_M * A_PITCH + DEPTH * B_PITCH)
@@ -157,7 +168,7 @@ PRODUCT {
   const uint2 corner = MovedCorner(own);
   const uint warp_top = LOCAL_ID / 64 * 64;
   const uint warp_left = LOCAL_ID / 32 % 2 * 64;
-  // Each lane names one line of eight halves in a 16 x 16 square.
+  // For ldmatrix, each lane gives the address of one line of eight halves in a 16 x 16 square.
   const uint my_a = 16 * ((warp_top + LOCAL_ID % 16) * A_PITCH + LOCAL_ID % 32 / 16);
   const uint my_b =
       16 * (TILE_M * A_PITCH + LOCAL_ID % 16 * B_PITCH + warp_left / 8 + LOCAL_ID % 32 / 16);

@@ -1,10 +1,12 @@
 // Precedes the kernels that use NVIDIA's matrix units.
 
-// The driver compiles for sm_90, which lacks wgmma. Instructions with this mark are therefore
-// comments, until the host takes the mark out of the PTX and sets the target to sm_90a.
+// The driver compiles for sm_90, which lacks wgmma. This mark turns an instruction into a PTX
+// comment, so that the program builds. The host then removes the mark from the PTX and sets the
+// target to sm_90a; see bench/shared/matrix_units.cpp.
 #define HOPPER "//sm_90a "
 
-// Sums in the array `d`, of the type SUM, as the first operands of an instruction.
+// These macros list elements of the accumulator array `d`, of the type SUM, as the first operands
+// of an asm statement.
 #define SUM_REGISTER PASTE(REGISTER_OF_, SUM)
 #define REGISTER_OF_int "+r"
 #define REGISTER_OF_float "+f"
@@ -15,7 +17,7 @@
 #define D64(i) D16(i), D16(i + 16), D16(i + 32), D16(i + 48)
 #define D128 D64(0), D64(64)
 
-// Their names in its text.
+// The placeholders for those operands in the instruction's text.
 #define TEN(n) \
   "%" #n "0,%" #n "1,%" #n "2,%" #n "3,%" #n "4,%" #n "5,%" #n "6,%" #n "7,%" #n "8,%" #n "9,"
 #define SIXTY TEN() TEN(1) TEN(2) TEN(3) TEN(4) TEN(5)

@@ -4,23 +4,25 @@
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
 // The host cuts long work into several launches of one-dimensional work-groups. A kernel declares
-// SLICED as its first parameter, and finds its place in the whole with GROUP_ID and GLOBAL_ID.
-// A global offset would do the same, but makes PoCL compile each kernel twice.
+// SLICED as its first parameter, and then GROUP_ID and GLOBAL_ID give the ids that it would have in
+// a single launch. A global offset would do the same, but makes PoCL compile each kernel twice.
 #define SLICED const uint first_group
 #define GROUP_ID (first_group + (uint)get_group_id(0))
 #define LOCAL_ID ((uint)get_local_id(0))
 #define GROUP_SIZE ((uint)get_local_size(0))
 #define GLOBAL_ID ((size_t)GROUP_ID * get_local_size(0) + get_local_id(0))
 
-// Which of its group's GROUP_SIZE * count elements a work-item takes in step `step` of `count`:
-// a GPU wants neighbouring work-items on neighbouring elements, a CPU wants each on a run.
+// A work-group has GROUP_SIZE * count elements, and each work-item takes `count` of them. This is
+// the index of the element that a work-item takes in step `step`. On a GPU neighbouring work-items
+// take neighbouring elements, and on a CPU each work-item takes a contiguous run.
 #if ON_CPU
 #define SHARE(step, count) (LOCAL_ID * (count) + (step))
 #else
 #define SHARE(step, count) ((step)*GROUP_SIZE + LOCAL_ID)
 #endif
 
-// Declares a kernel that tries a feature; the body that follows reads in[4] and writes out[4].
+// Declares a kernel that tests an optional feature. The body that follows has four words of input
+// in `in`, and four of output in `out`.
 #define PROBE(name)                                          \
   void name##_body(global const uint* in, global uint* out); \
   kernel void name(global uint* memory) {                    \
@@ -42,7 +44,8 @@
 #define CONVERT(type, value) PASTE(convert_, VECTOR(type))(value)
 #define UNROLLED _Pragma("unroll")
 
-// For a loop that may need more trips than llvmpipe allows; its compiler ignores the pragma.
+// These macros unroll a loop by hand, for loops that might otherwise exceed llvmpipe's limit of
+// 65,535 trips. Its compiler ignores the unroll pragma.
 #define TWICE(statement) statement statement
 #define TIMES_8(statement) TWICE(TWICE(TWICE(statement)))
 

@@ -1,9 +1,9 @@
-// The least that a launch can do to show that it ran, and not another in its place.
+// The least work that proves that this particular launch ran: each launch writes a slot of its own.
 kernel void sign_in(global uint* slots, const uint slot, const uint token) {
   slots[slot] = token + slot;
 }
 
-// Keeps its compute units busy for `trips` of 16 steps, and leaves the memory to others. Mirrored
+// Keeps compute units busy for `trips` trips of 16 steps each, and hardly touches memory. Mirrored
 // on the host by Step::kSquare in bench/shared/recurrence.h.
 #define STEP (x += y * y, y += x * x);
 kernel void stay_busy(SLICED, global uint* out, global const uint* first_x,

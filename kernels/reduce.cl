@@ -1,12 +1,14 @@
-// Sums of floats. Each group turns its share of `in` into one value; the host launches rounds until
-// one is left. Group sizes are powers of two, and `partial` has a float for each work-item.
+// Kernels that add up floats. Each work-group reduces its share of `in` to one value, and the host
+// launches further rounds until one value is left. Group sizes are powers of two, and `partial` has
+// a float for each work-item.
 
 #define REDUCTION(name)                                                                 \
   kernel void name(SLICED, global float* restrict out, global const float* restrict in, \
                    const uint n, local float* partial)
 #define ELEMENT(i) ((i) < n ? in[i] : 0.0f)
 
-// Neighbouring work-items stay busy together, and touch neighbouring words.
+// A tree reduction in local memory, in which the active work-items are neighbours and access
+// neighbouring words. That avoids both divergence and bank conflicts.
 #define FOLD_SEQUENTIALLY(value)                                          \
   partial[LOCAL_ID] = (value);                                            \
   for (uint reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {              \
@@ -14,9 +16,10 @@
     if (LOCAL_ID < reach) partial[LOCAL_ID] += partial[LOCAL_ID + reach]; \
   }
 
-// OpenCL has no atomic float addition. The portable one takes the total out, and puts the sum back;
-// whatever another group has put there meanwhile is added in turn. Unlike compare-and-swap it never
-// retries in vain.
+// Core OpenCL has no atomic float addition. The portable version swaps the total for zero, adds
+// `value`, and swaps the sum back in. If another group has stored something in the meantime, the
+// second swap returns it, and it is added in the same way. Unlike a compare-and-swap loop, this
+// never has to discard an attempt.
 void AtomicAdd(volatile global float* total, float value) {
 #if INLINE_PTX
   asm volatile("red.global.add.f32 [%0], %1;" ::"l"(total), "f"(value) : "memory");
@@ -35,7 +38,7 @@ REDUCTION(interleaved) {
   if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
 }
 
-// The busy work-items are neighbours, but their words collide in the banks of local memory.
+// The active work-items are neighbours, but their accesses to local memory have bank conflicts.
 REDUCTION(interleaved_nondivergent) {
   partial[LOCAL_ID] = ELEMENT(GLOBAL_ID);
   for (uint reach = 1; reach < GROUP_SIZE; reach *= 2) {
@@ -57,7 +60,7 @@ REDUCTION(first_add) {
   if (LOCAL_ID == 0) out[GROUP_ID] = partial[0];
 }
 
-// One round: `out` starts at 0.
+// Needs only one launch: each work-group adds its sum atomically to `out`, which must start at 0.
 REDUCTION(atomic) {
   const size_t first = (size_t)GROUP_ID * GROUP_SIZE * ATOMIC_SHARE;
   float sum = 0.0f;
@@ -75,7 +78,8 @@ float SumOfLanes(VECTOR(float) vector) {
   return sum;
 }
 
-// Each work-item takes ROUNDS times UNROLL vectors, UNROLL at a time. One round, as above.
+// Each work-item adds ROUNDS * UNROLL vectors, UNROLL at a time. Like the atomic kernel above, this
+// needs only one launch.
 REDUCTION(tuned) {
   const size_t in_group = (size_t)GROUP_SIZE * (ROUNDS * UNROLL * WIDTH);
   const size_t first = GROUP_ID * in_group;
@@ -93,7 +97,8 @@ REDUCTION(tuned) {
     UNROLLED for (uint u = 1; u < UNROLL; ++u) sums[0] += sums[u];
     sum = SumOfLanes(sums[0]);
   } else {
-    // The last group. Whole vectors first, so that a lone work-item has few trips to make.
+    // The last work-group has only part of a share. It adds whole vectors first, so that a group of
+    // one work-item needs few loop trips.
     const size_t rest = first + (n - first) / WIDTH * WIDTH;
     VECTOR(float) sums = 0.0f;
     for (size_t i = first + LOCAL_ID * WIDTH; i < rest; i += GROUP_SIZE * WIDTH)

@@ -1,14 +1,16 @@
-// Reads the same data many times, so that it comes from a cache or from memory on the chip. Strides
-// arrive at run time: a compiler cannot tell that addresses come round again.
+// Kernels that read the same data many times, so that it comes from a cache or from on-chip memory.
+// The strides are run-time arguments, so a compiler cannot tell that addresses repeat.
 
 typedef VECTOR(uint) Words;
 
 #ifdef TILE
-// A group reads STEPS tiles of TILE vectors, `stride` tiles apart, round a working set. `stride`
-// consecutive groups make a wave, which covers the set evenly, so that no group rides on another's
-// misses.
+// Each work-group reads STEPS tiles of TILE vectors. The tiles are `stride` tiles apart, and wrap
+// round at the end of the working set. On a GPU, the host sets `stride` to about the number of
+// groups that run at once. Those groups then cover the set evenly, so that no group finds in the
+// cache what another has just fetched.
 //
-// With a `stride` of 0, census[1] receives the most groups that ran at one time.
+// If `given_stride` is 0, the kernel also counts that number: census[1] receives the most groups
+// that ran at one time.
 kernel void working_set(SLICED, global uint* sums, global const Words* in, const uint tiles,
                         const uint given_stride, global uint* census) {
   local uint total;
@@ -37,7 +39,8 @@ kernel void working_set(SLICED, global uint* sums, global const Words* in, const
   if (counts) atomic_dec(census);
 }
 #else
-// The table holds 2 * WINDOW vectors. Each trip reads READS of them, from a moving start.
+// The table holds 2 * WINDOW vectors. Each trip reads READS of them, from a start that moves on by
+// `stride`.
 #define SUM_TRIPS(table, start)                                                          \
   Words sum = 0;                                                                         \
   for (uint trip = 0, at = (start) % WINDOW; trip < trips; ++trip) {                     \
@@ -55,7 +58,8 @@ kernel void read_local(SLICED, global uint* sums, global const Words* in, const 
   SUM_TRIPS(table, LOCAL_ID * spread);
 }
 
-// The index holds no id, so a compiler can see that it is uniform: only then does AMD's broadcast.
+// The index does not depend on the work-item's id, so a compiler can see that it is uniform. AMD's
+// compiler broadcasts the read only in that case.
 kernel void read_constant(SLICED, global uint* sums, constant Words* in, const uint trips,
                           const uint stride, const uint unused_spread) {
   SUM_TRIPS(in, 0);

@@ -1,7 +1,9 @@
-// Streams through arrays in global memory, once. Each work-item takes ROUNDS times UNROLL vectors.
+// Kernels that stream once through arrays in global memory. Each work-item takes ROUNDS * UNROLL
+// vectors.
 
-// The UNROLL accesses of a round are in flight together: neighbours on a GPU, and on a CPU separate
-// streams, each with its own prefetcher.
+// The UNROLL accesses of a round are in flight together. On a GPU they are consecutive steps
+// through the work-group's share. On a CPU they are separate streams, each with its own hardware
+// prefetcher.
 #if ON_CPU
 #define STEP(round, u) ((u)*ROUNDS + (round))
 #else
@@ -25,8 +27,8 @@ constant sampler_t kExact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK
 #define FETCH(in, i) in[(i)*STRIDE]
 #endif
 
-// Adds bit patterns, which is exact in any order. A group writes one word, so as not to disturb
-// the reads.
+// Adds up the floats' bit patterns as integers, which is exact in any order. Each work-group writes
+// only one word, so that the writes do not disturb the reads.
 kernel void stream_read(SLICED, global uint* sums, SOURCE in) {
   local uint total;
   Words sum = 0;

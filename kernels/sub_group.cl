@@ -1,8 +1,9 @@
-// Calls one sub-group function again and again. The host defines COLLECTIVE as its name here, and
-// one of BY_PTX, BY_KHR and BY_INTEL. Each takes a word, the lane to read and the sub-group's size.
+// Calls one sub-group function again and again. The host defines COLLECTIVE as Shuffle, Broadcast
+// or Reduce, and chooses the implementation with one of BY_PTX, BY_KHR and BY_INTEL. All three
+// functions take a word, the lane to read, and the sub-group's size.
 
 #if defined(BY_PTX)
-// Groups are whole warps, but for the probe's lone work-item.
+// Work-groups consist of whole warps, except in the probe kernel, which runs one work-item.
 #define SUB_GROUP_ID (LOCAL_ID / 32)
 #define LANE (LOCAL_ID % 32)
 #define LANES 32u
@@ -44,11 +45,13 @@ uint Reduce(uint word, uint from, uint lanes) {
 
 PROBE(probe) { out[0] = COLLECTIVE(in[0], LANE, 1); }
 
-// The factor 2 makes a step invertible, so that no error is forgotten.
+// The factor 2 makes each step invertible, so that an error in any step changes the final result.
 #define STEP(word) word += 2 * COLLECTIVE(word, from, lanes);
 
-// Four independent chains take 8 steps a trip. A work-item reads the lane SPREAD times its own,
-// plus an offset that moves on with each trip. It leaves its result, and where the device put it.
+// Runs four independent chains, each of 8 steps per trip. A work-item reads from lane SPREAD * its
+// own lane + an offset that grows with each trip; SPREAD is 1 for a shuffle and otherwise 0. It
+// writes its result, and also its sub-group's id and size and its own lane, which the host needs
+// for the check.
 kernel void collect(SLICED, global uint2* out, global const uint4* starts, const uint trips) {
   const uint lanes = LANES;
   const uint4 start = starts[LOCAL_ID];

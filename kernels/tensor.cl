@@ -1,9 +1,12 @@
-// NVIDIA's matrix units, through inline PTX. Operands stay in registers or local memory, and each
-// trip adds their product to the accumulators once more.
+// Measures the peak rate of NVIDIA's matrix units (tensor cores), through inline PTX. The operands
+// stay in registers or local memory, and each trip adds their product to the accumulators once
+// more.
 //
-// Whatever the element type, a step's operand has rows of eight 32-bit words along k. Lane
-// 4 * g + t of a warp holds words t and t + 4 of row g (and for A of row g + 8 too), and gets
-// columns 2 * t and 2 * t + 1 of rows g and g + 8 of each 16 x 8 block of the result.
+// The instructions spread each matrix over the 32 lanes of a warp. Whatever the element type, an
+// instruction's operands have rows of eight 32-bit words along k. Lane 4 * g + t holds words t and
+// t + 4 of row g, and for A also of row g + 8. In each 16 x 8 block of the result, that lane gets
+// columns 2 * t and 2 * t + 1 of rows g and g + 8. For example, lane 5 holds words 1 and 5 of A's
+// rows 1 and 9, and gets columns 2 and 3 of the result's rows 1 and 9.
 
 #define LANE_ROW (LOCAL_ID % 32 / 4)
 #define LANE_WORD (LOCAL_ID % 4)
@@ -13,7 +16,7 @@ uint4 FragmentOfA(global const uint* rows) {
   return (uint4)(mine[0], mine[64], mine[4], mine[68]);
 }
 
-// Folds the BLOCKS blocks of a warp's result into one, and adds that to `total`.
+// Hashes the BLOCKS blocks of a warp's result into one block, and adds that to `total`.
 #define ADD_FOLDED(total, d)                                \
   UNROLLED for (int i = 0; i < 4; ++i) {                    \
     uint folded = 0;                                        \
@@ -36,7 +39,8 @@ uint2 Now() {
   return (uint2)(cycles, nanoseconds);
 }
 
-// Runs only if the driver takes the whole program, matrix instructions included.
+// The feature test. It uses no matrix instruction itself, but can run only if the driver accepts
+// the whole program, matrix instructions included.
 PROBE(probe) {
   uint sum;
   asm("add.u32 %0, %1, %2;" : "=r"(sum) : "r"(in[0]), "r"(in[1]));
@@ -45,7 +49,8 @@ PROBE(probe) {
 
 // The host names the sums' type as SUM, and the instruction as MMA or WGMMA.
 #ifdef MMA
-// Doubles travel as floats, and so take the places of tf32's elements.
+// Double operands are uploaded as floats and converted here, so they have the same layout as tf32
+// operands.
 #define OPERAND(word) PASTE(OPERAND_FOR_, SUM)(word)
 #define OPERAND_FOR_int(word) "r"(word)
 #define OPERAND_FOR_float(word) "r"(word)
@@ -67,7 +72,7 @@ PROBE(probe) {
                  OPERAND(b.y))
 #endif
 
-// One step: A is 16 rows, B is BLOCKS * 8.
+// The mma version. In each trip, a warp multiplies 16 rows of A by BLOCKS * 8 rows of B.
 kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global const uint* b_rows,
                      const uint trips, global uint2* durations) {
   const uint2 start = Now();
@@ -90,22 +95,24 @@ kernel void multiply(SLICED, global uint* out, global const uint* a_rows, global
 #else
 #define B_WORDS (BLOCKS * 64)
 
-// STEPS steps: in each, A is 64 rows, shared out among the group's four warps, and B is 256.
-// The sums start again after EXACT_TRIPS trips, before they could be rounded.
+// The wgmma version. A trip has STEPS instructions. Each multiplies 64 rows of A, shared out among
+// the group's four warps, by 256 rows of B. The accumulators are collected and reset every
+// EXACT_TRIPS trips, before they grow large enough to be rounded.
 kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(SLICED, global uint* out,
                                                                       global const uint* a_rows,
                                                                       global const uint* b_rows,
                                                                       const uint trips,
                                                                       global uint2* durations) {
   const uint2 start = Now();
-  // The unit reads B in cores of 8 rows by 4 words.
+  // wgmma reads B from local memory in "core matrices" of 8 rows by 4 words.
   local uint cores[STEPS * B_WORDS] __attribute__((aligned(128)));
   for (uint i = LOCAL_ID; i < STEPS * B_WORDS; i += 128) {
     cores[i / 64 * 64 + i % 8 / 4 * 32 + i / 8 % 8 * 4 + i % 4] = b_rows[i];
   }
   asm volatile(HOPPER "fence.proxy.async.shared::cta;" ::: "memory");
   barrier(CLK_LOCAL_MEM_FENCE);
-  // In 16-byte units: the address, then the distances between cores along k and along n.
+  // wgmma's descriptor of B. Its fields, in 16-byte units, are the address, and the distances
+  // between core matrices along k and along n.
   const ulong descriptor = ((size_t)cores & 0x3FFFF) / 16 | 8UL << 16 | 16UL << 32;
 
   uint4 a[STEPS];

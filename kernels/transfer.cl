@@ -1,6 +1,7 @@
-// Makes and checks the data of transfers, as bench/shared/payload.h describes it. The data is
-// `words` words and `tail` bytes of a repeating `pattern`, from its word `phase`. A work-group
-// takes RUN words, and the pattern goes on for that many beyond its PERIOD.
+// Generates and checks the data of transfers, which bench/shared/payload.h describes. The data is
+// `words` words and then `tail` bytes of a repeating `pattern`, starting at the pattern's word
+// `phase`. Each work-group handles RUN words. The pattern's buffer continues for RUN words beyond
+// its PERIOD, so that a group never has to wrap round.
 
 #define DATA \
   global uint *data, const uint phase, const uint words, const uint tail, global const uint *pattern
@@ -24,7 +25,8 @@ kernel void fill(SLICED, DATA) {
   for (uint i = 0; i < odd_bytes; ++i) run_end[i] = model_end[i];
 }
 
-// Counts what is right, not what is wrong, so that a lost launch does not pass.
+// Counts the words that are right, not those that are wrong, so that a launch that never ran cannot
+// pass.
 kernel void match(SLICED, DATA, global uint* tallies) {
   FIND_RUN;
   uint right = 0;
@@ -37,7 +39,8 @@ kernel void match(SLICED, DATA, global uint* tallies) {
   if (right > 0) atomic_add(tallies + GROUP_ID % TALLIES, right);
 }
 
-// The least use of a buffer, which makes a driver do what it has deferred. No byte of data is 0.
+// Reads one byte of a buffer, which makes the driver do any allocation or copy that it has
+// deferred. No byte of the data is 0, so each launch adds 1 to the tally.
 kernel void touch(global const uchar* data, global uint* tallies) { tallies[0] += data[0] != 0; }
 
 kernel void address_of(global const uchar* data, global uint* halves) {

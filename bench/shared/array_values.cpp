@@ -11,7 +11,8 @@ namespace {
 
 constexpr uint32_t kArrayMix = 0x9E3779B1;
 
-// Leaves room for the sign and the lane's number, within a float's precision.
+// How far a 32-bit hash is shifted right to give a value. The result leaves room for a sign bit and
+// for adding the lane's number, and is within a float's precision.
 unsigned ValueShift(const Element& element) {
   return 32 - std::min(23U, 8 * element.scalar_bytes - 2);
 }

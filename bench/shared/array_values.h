@@ -9,8 +9,9 @@
 
 namespace clgauge {
 
-inline constexpr uint32_t kWindow = 64;         // Elements, and work-items in a group.
-inline constexpr uint32_t kArrayPeriod = 1021;  // Elements after which a stream repeats.
+inline constexpr uint32_t kWindow = 64;  // Elements in a window, and work-items in a group.
+// The stream kernel's values repeat after this many elements.
+inline constexpr uint32_t kArrayPeriod = 1021;
 
 struct Element {
   std::string scalar;
@@ -20,10 +21,11 @@ struct Element {
   uint64_t Bytes() const { return uint64_t{scalar_bytes} * width; }
 };
 
-// The program that writes to a buffer. Defining ARRAY_BYTES turns it to a program-scope array.
+// Returns the program that writes to a buffer. If the caller defines ARRAY_BYTES, the program
+// writes to a program-scope array instead.
 ProgramSpec ArrayProgram(const Element& element);
 
-// The bytes of the first `count` values.
+// Returns the bytes of the first `count` values that the kernels write.
 std::vector<uint8_t> ArrayValues(const Element& element, uint32_t count, uint32_t seed);
 
 }  // namespace clgauge

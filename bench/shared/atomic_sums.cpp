@@ -14,12 +14,12 @@ namespace {
 constexpr cl_uint kSeparateCounters = 1 << 18;
 // Float terms are 1 or 2, so a sum of this many is exact in any order.
 constexpr uint64_t kMostFloatTerms = 1 << 23;
-// Each success of a compare-exchange loop costs every rival an attempt, so a whole GPU would take
-// seconds over one addition each.
+// The number of work-items in a contended compare-exchange loop. Each success makes every other
+// work-item retry, so a whole GPU would take seconds to do one addition per work-item.
 constexpr uint64_t kRivalLoops = 256;
 constexpr const char* kLoopLabel = "compare-exchange loop";
 
-// As TERM in the kernels.
+// Mirrors TERM in kernels/atomics.cl.
 template <typename T>
 T AtomicTerm(uint32_t word) {
   if constexpr (std::is_same_v<T, float>) return static_cast<float>(1 + (word >> 31));
@@ -104,7 +104,8 @@ bool AtomicSums::RetriesCollide() const {
 
 AtomicSums::Grid AtomicSums::GridAt(const cl::Kernel& kernel, uint64_t scale) const {
   if (RetriesCollide()) {
-    // A work-item fails only when another succeeds, so it makes no more attempts than all add.
+    // An attempt fails only when another work-item succeeds. So no work-item makes more attempts
+    // than the total number of additions, which is kept within kMostLoopTrips.
     constexpr uint64_t kMostEach = kMostLoopTrips / kRivalLoops;
     return {kRivalLoops, 1, KernelCount(std::min(scale, kMostEach)), scale < kMostEach};
   }

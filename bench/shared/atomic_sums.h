@@ -10,12 +10,13 @@ namespace clgauge {
 
 enum class AtomicAddition {
   kUint,
-  kUintByLoop,  // Of atomic_cmpxchg, until it succeeds.
+  kUintByLoop,  // Repeats atomic_cmpxchg until it succeeds.
   kUlong,
-  kFloat,  // By such a loop only where the device has nothing better.
+  kFloat,  // Uses a compare-exchange loop only if the device has nothing better.
 };
 
-// A counter for each work-item, in either memory, or one in global memory for them all.
+// kGlobal and kLocal give each work-item a counter in that memory. With kContended, all work-items
+// share one counter in global memory.
 enum class CounterPlace { kGlobal, kLocal, kContended };
 
 class AtomicSums {

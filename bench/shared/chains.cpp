@@ -6,12 +6,12 @@
 namespace clgauge {
 namespace {
 
-constexpr uint32_t kChainPeriod = 1021;  // Work-items after which the inputs repeat.
+constexpr uint32_t kChainPeriod = 1021;  // The inputs repeat after this many work-items.
 constexpr uint32_t kFold = 0x9E3779B1;
 constexpr uint32_t kLaneFold = 0x85EBCA6B;
 
-// Enough to hide the loop's own instructions on a GPU. Types that leave it spare issue slots
-// need less, and build sooner.
+// Returns enough multiply-adds to hide the loop overhead on a GPU. Slower types leave issue slots
+// free for the loop's instructions, so they need fewer, which shortens the build.
 unsigned MultiplyAddsInLoopBody(const Chains& chains) {
   return chains.arithmetic.bits <= (chains.arithmetic.is_float ? 32 : 16) ? 512 : 128;
 }
@@ -22,7 +22,8 @@ const char* StepName(Step step) {
   return step == Step::kProduct ? "product" : "shear";
 }
 
-// The word that one launch of `trips` folds in, for each work-item of a period.
+// Returns, for each of the first kChainPeriod work-items, the word that one launch of `trips` trips
+// hashes into the output.
 std::vector<uint32_t> FoldedWords(const Chains& chains, const Recurrence& recurrence,
                                   uint64_t trips) {
   const Endpoints ends = Advance(recurrence, trips);
@@ -56,7 +57,8 @@ cl_int2 Coefficient(const Chains& chains, int32_t value) {
 }
 
 ProgramSpec ChainsProgram(const Device& device, const Chains& chains) {
-  // A CPU counts trips on other units than it multiplies on, and pays for unrolling in build time.
+  // A CPU runs the loop counter on other execution units than the multiplications, so unrolling
+  // would only cost build time.
   const unsigned unroll = device.IsCpu()
                               ? 1
                               : std::bit_floor(std::clamp<unsigned>(

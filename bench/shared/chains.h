@@ -1,5 +1,5 @@
-// The program of kernels/chains.cl, and its answer: independent chains of multiply-adds, all in
-// registers.
+// Builds the program of kernels/chains.cl, and computes its expected output. The kernel runs
+// independent chains of multiply-adds, all in registers.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace clgauge {
 inline constexpr uint64_t kMostUnrolledTrips = 64;
 
 struct Arithmetic {
-  std::string type;  // In OpenCL C. Wrapping integers are unsigned.
+  std::string type;  // The name in OpenCL C. Integers that wrap round are unsigned.
   unsigned bits = 32;
   bool is_float = false;
 };
@@ -36,21 +36,22 @@ struct Chains {
 
 ProgramSpec ChainsProgram(const Device& device, const Chains& chains);
 
-// `times` launches of `trips` each.
+// A run of `times` launches, each of `trips` loop trips.
 struct Chunks {
   uint64_t trips;
   uint64_t times;
 };
 
-// Each launch folds its result into the output, which must therefore start with a known value.
+// Each launch hashes its result into the output, which must therefore start with a known value.
 inline constexpr uint32_t kChainsFill = 1;
 
-// What the launches leave in the output, for each work-item until the inputs repeat.
+// Returns the output that the launches of `schedule` must leave. It covers one period of
+// work-items; the inputs, and so the output, repeat after that.
 std::vector<uint32_t> ChainsAnswer(const Chains& chains, const Recurrence& recurrence,
                                    const std::vector<Chunks>& schedule);
 Recurrence RandomStarts(Session& session, const Chains& chains);
 
-// A recurrence's a or b, as the kernel takes it.
+// Encodes a recurrence's a or b as the kernel's argument.
 cl_int2 Coefficient(const Chains& chains, int32_t value);
 
 }  // namespace clgauge

@@ -14,8 +14,8 @@ struct Waves {
   bool can_grow;
 };
 
-// `count` groups for each compute unit, so that all finish together. The limit on work-items keeps
-// an output of a word each quick to check.
+// Returns `count` work-groups for each compute unit, so that all the units finish together. The
+// number of work-items is capped, so that an output of one word per work-item stays quick to check.
 inline Waves WavesOf(const Device& device, uint64_t count, size_t group_size) {
   constexpr uint64_t kMostItems = 1 << 23;
   const uint64_t most = DivideUp(kMostItems, device.compute_units * group_size);

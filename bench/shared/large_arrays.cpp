@@ -19,8 +19,8 @@ uint64_t ArrayBytes(Session& session, uint64_t arrays, uint64_t stride, uint64_t
                                                             .largest_buffer = bytes}))) {
     bytes /= 2;
   }
-  // Smaller still only where the device itself leaves no choice: the specification promises a
-  // buffer of no more than 128 MiB, and far less on an embedded one.
+  // Go below kSmallestArray only if the device's own limits require it. The specification
+  // guarantees only a 128 MiB buffer, and far less on an embedded device.
   while (bytes > kLargestShare * stride && (bytes > std::min(most, device.max_allocation) ||
                                             arrays * bytes > device.global_memory / 4 * 3)) {
     bytes /= 2;

@@ -8,14 +8,17 @@
 
 namespace clgauge {
 
-inline constexpr uint64_t kLargestShare = 256 * kKiB;        // Of an array, for one group.
-inline constexpr uint64_t kLargestStreamedArray = 8 * kGiB;  // That --size may give.
+// The most bytes of an array that one work-group handles.
+inline constexpr uint64_t kLargestShare = 256 * kKiB;
+inline constexpr uint64_t kLargestStreamedArray = 8 * kGiB;  // The largest --size allowed.
 
-// The bytes of each of `arrays`: a multiple of `stride` shares. Follows --size.
+// Chooses the size in bytes of each of a case's `arrays` arrays: a multiple of `stride` *
+// kLargestShare. If --size is given, it is rounded up to such a multiple. Otherwise the size is
+// reduced to fit the memory and `most`.
 uint64_t ArrayBytes(Session& session, uint64_t arrays, uint64_t stride = 1,
                     uint64_t most = UINT64_MAX);
 
-// Puts that size in the row's label, and warns if a cache may hold a good part of it.
+// Puts the array size in the row's label, and warns if a cache may hold much of the array.
 void NoteArraySize(const Session& session, uint64_t bytes, Workload& workload);
 
 }  // namespace clgauge

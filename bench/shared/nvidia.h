@@ -1,4 +1,4 @@
-// What kernels with inline PTX ask of the device.
+// Checks for the NVIDIA GPU generations that kernels with inline PTX need.
 #pragma once
 
 #include "support/opencl/device.h"

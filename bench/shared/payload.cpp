@@ -26,8 +26,8 @@ ProgramSpec TransferProgram() {
           {{"PERIOD", kPatternWords}, {"RUN", kRunWords}, {"TALLIES", kTallies}}};
 }
 
-// Recycled memory may hold the data of an earlier case or repetition, so each has its own. It does
-// not depend on which other cases have run.
+// Recycled memory may still hold the data of an earlier case or repetition, so each gets a
+// different pattern. A case's patterns do not depend on which other cases have run.
 std::mt19937_64 PatternGenerator(const Session& session) {
   static std::map<std::string, uint64_t> patterns_by_case;
   const std::string& name = session.case_name();
@@ -37,7 +37,8 @@ std::mt19937_64 PatternGenerator(const Session& session) {
   return std::mt19937_64(seeds);
 }
 
-// No byte is 0, as fresh memory is, or equal to the byte a page before it.
+// Returns two periods of a random pattern. No byte is 0, which is what fresh memory holds, and no
+// byte equals the byte one page before it.
 std::vector<uint8_t> RandomPattern(const Session& session) {
   std::mt19937_64 random = PatternGenerator(session);
   std::vector<uint8_t> pattern(2 * kPatternBytes);
@@ -48,7 +49,8 @@ std::vector<uint8_t> RandomPattern(const Session& session) {
   return pattern;
 }
 
-// Covers `bytes` with pieces no longer than the pattern. Gigabytes are shared between threads.
+// Splits `bytes` into pieces no longer than the pattern, and calls `use` on each. Large sizes are
+// shared between threads.
 void ForEachPiece(uint64_t bytes, const std::function<void(uint64_t offset, size_t length)>& use) {
   ForEachIndex(DivideUp(bytes, kBytesPerThreadJob), UsableProcessors(), [&](size_t job) {
     const uint64_t end = std::min(bytes, (job + 1) * kBytesPerThreadJob);
@@ -58,8 +60,8 @@ void ForEachPiece(uint64_t bytes, const std::function<void(uint64_t offset, size
   });
 }
 
-// The data and its phase are bound at each launch. Until then the pattern stands in for the data,
-// since some drivers refuse a null buffer.
+// The data buffer and the phase (the offset into the pattern) are set at each launch. Until then
+// the pattern's buffer is a placeholder for the data, since some drivers refuse a null buffer.
 template <typename... Rest>
 Pass PassOverData(Session& session, const cl::Kernel& kernel, uint64_t bytes, const Buffer& pattern,
                   const Rest&... rest) {
@@ -112,7 +114,7 @@ void Payload::Pace(const Buffer& buffer) {
   match_.setArg(1, buffer.handle);
   RequireTime(session_, match_pass_.Pace(session_));
   Shortfall();
-  // Its first launch may include code generation.
+  // Run the touch kernel once now, since its first launch may include code generation.
   Await(Touch(buffer.handle));
   Shortfall();
 }
@@ -148,6 +150,8 @@ Events Payload::Match(void* shared_memory) {
   return Enqueue(match_, match_pass_);
 }
 
+// Returns how far the kernels' count since the last call falls short of one full Match plus every
+// Touch. A Match counts each right word, and each right byte after the last whole word.
 uint32_t Payload::Shortfall() {
   std::array<uint32_t, kTallies> tallies{};
   session_.queue().enqueueReadBuffer(tallies_.handle, CL_TRUE, 0, sizeof tallies, tallies.data());
@@ -170,7 +174,7 @@ bool Payload::IsReadInPlace(const HostBuffer& source) {
   const cl::Buffer buffer(session_.handle(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes_, data);
   Await(Match(buffer));
   ExpectMatched();
-  *data = ~*data;  // Behind the driver's back.
+  *data = ~*data;  // Change a byte without telling the driver.
   Await(Match(buffer));
   *data = ~*data;
   const uint32_t changed = Shortfall();

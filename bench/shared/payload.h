@@ -1,8 +1,10 @@
-// The data that transfers move, and the proof that all of it arrived.
+// The data that transfers move, and the check that all of it arrived.
 //
-// It repeats a random pattern with a long odd period. Each sample starts one page further into the
-// pattern, where every byte is different. So whatever an earlier sample left in a destination, in a
-// driver's staging area or in recycled memory is wrong for this one, and nothing needs poisoning.
+// A transfer that copies nothing must not pass because an earlier sample left the same data in the
+// destination, in a driver's staging area or in recycled memory. So the data repeats a random
+// pattern with a long odd period, and each sample starts one page further into the pattern: the
+// first at byte 4096, the next at 8192, and so on. Every byte then differs from the previous
+// sample's, so stale data fails the check, and nothing needs poisoning.
 #pragma once
 
 #include <cstddef>
@@ -25,25 +27,29 @@ class Payload {
   // Moves on to the next sample's data.
   void Next() { shift_ = (shift_ + kPage) % (kLargestShift + kPage); }
 
-  // On the host. A source with kLargestShift bytes to spare holds the data of every sample, so it
-  // is filled once; any other is filled anew by Within.
+  // Host memory. FillSource fills a source buffer, Within returns this sample's data in that
+  // buffer, and Expect checks a destination. A source with kLargestShift extra bytes holds the data
+  // of every sample, so it is filled only once. Within refills a smaller source each time.
   void FillSource(const HostBuffer& source) const;
   std::byte* Within(const HostBuffer& source) const;
   void Expect(const HostBuffer& destination) const;
 
-  // On the device. Pace comes first, with any buffer of the payload's size.
+  // Device memory. Call Pace first, with any buffer of the payload's size: it finds how to cut the
+  // check into short launches. Fill writes this sample's data to a buffer.
   void Pace(const Buffer& buffer);
   void Fill(const Buffer& buffer);
-  // These enqueue kernels, whose findings the next ExpectMatched collects.
+  // Touch enqueues a kernel that reads one byte, and Match one that compares every byte. The next
+  // ExpectMatched collects their results.
   Events Touch(const cl::Buffer& buffer);
   Events Match(const cl::Buffer& buffer);
   Events Match(void* shared_memory);
   // Throws WrongOutput unless one Match found every byte right, and every Touch ran.
   void ExpectMatched();
 
-  // Whether kernels read a CL_MEM_USE_HOST_PTR buffer where it lies, rather than a copy of it.
+  // Whether kernels read a CL_MEM_USE_HOST_PTR buffer directly from host memory, and not from a
+  // copy.
   bool IsReadInPlace(const HostBuffer& source);
-  // Where a kernel finds the buffer.
+  // Returns the buffer's address as a kernel sees it.
   uint64_t AddressOnDevice(const Buffer& buffer) const;
 
  private:

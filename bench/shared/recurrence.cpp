@@ -32,7 +32,7 @@ Recurrence RandomRecurrence(Session& session, Step step, size_t starts, int stri
     const std::vector<float> strides = session.RandomNonZero(starts, stride);
     Recurrence small{step, 2, -2,
                      session.Random<int32_t>(starts, -kLargestSmallStart, kLargestSmallStart)};
-    // A shear moves by twice x + y each trip.
+    // Under kShear, x and y move by 2 * (x + y) in each trip, so y is chosen to make x + y small.
     for (size_t i = 0; i < starts; ++i)
       small.y.push_back(static_cast<int>(strides[i]) - small.x[i]);
     if (step == Step::kCount) {
@@ -60,7 +60,7 @@ Endpoints Advance(const Recurrence& recurrence, uint64_t trips) {
   const auto a = static_cast<uint64_t>(int64_t{recurrence.a});
   const auto b = static_cast<uint64_t>(int64_t{recurrence.b});
   switch (recurrence.step) {
-    case Step::kCount:  // All at once, since a is 1.
+    case Step::kCount:  // Since a is 1, all the trips can be done in one step.
       return Iterate(recurrence, 1, [=](uint64_t& x, uint64_t& /*y*/) { x += trips * b; });
     case Step::kShear:
       return Iterate(recurrence, trips, [=](uint64_t& x, uint64_t& y) { y += (x += y * a) * b; });

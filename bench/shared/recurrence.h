@@ -1,5 +1,6 @@
-// The recurrences of kernels/chains.cl on the host. All are exact in whole numbers, so fused and
-// unfused multiply-adds agree, and all are invertible, so no lost step is forgotten later.
+// The host's versions of the recurrences in kernels/chains.cl. All are exact in whole numbers, so
+// fused and unfused multiply-adds agree. All are invertible, so later steps cannot erase the error
+// from a lost step.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +11,12 @@
 namespace clgauge {
 
 enum class Step {
-  // For floats and mad24, whose values must stay small. Both grow in proportion to the trips.
+  // These two are for floats and mad24, whose values must stay small. The values grow only in
+  // proportion to the number of trips.
   kCount,  // x = x*a + b, with a = 1.
   kShear,  // x += y*a; y += x*b, with a = 2 and b = -2.
-  // For wrapping integers. Not linear, since a compiler may compose linear integer steps.
+  // These are for integers that wrap round. They are not linear, since a compiler may merge linear
+  // integer steps into one.
   kSquare,   // x += y*y; y += x*x.
   kProduct,  // x = x*y + a; y = y*x + b, on odd values.
   kDot,      // As kShear, with dot products of signed bytes.
@@ -27,11 +30,11 @@ struct Recurrence {
   std::vector<int32_t> y;
 };
 
-// Values grow by at most `stride` a trip under kCount, and by twice that under kShear, from
-// starting values no larger than 50 + stride.
+// Returns random coefficients and `starts` starting values. Under kCount the values grow by at most
+// `stride` per trip, and under kShear by twice that; both start no larger than 50 + stride.
 Recurrence RandomRecurrence(Session& session, Step step, size_t starts, int stride);
 
-// The dot product of the four low bytes of each, as signed numbers.
+// The dot product of the four low bytes of `p` and of `q`, taken as signed numbers.
 uint32_t DotOfBytes(uint64_t p, uint64_t q);
 
 struct Endpoints {
@@ -39,7 +42,8 @@ struct Endpoints {
   std::vector<uint64_t> y;
 };
 
-// Modulo 2^64, whose low bits are the result in any narrower integer type.
+// Returns the values after `trips` trips, modulo 2^64. Their low bits are the result in any
+// narrower integer type.
 Endpoints Advance(const Recurrence& recurrence, uint64_t trips);
 
 }  // namespace clgauge

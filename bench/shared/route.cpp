@@ -9,13 +9,16 @@
 namespace clgauge {
 namespace {
 
-// Beyond this, what a first sample adds is small beside the sample.
+// A larger transfer gets no warm-up, because the first sample's extra cost is small beside the
+// transfer itself.
 constexpr uint64_t kLargestWarmedTransfer = 256 * kMiB;
 constexpr uint64_t kSmallestSpare = kGiB;
-// In its own sizes. The first case of another family must not be skipped for its sake.
+// A pinned block is kept for reuse only if this many times its size still fits in host memory.
+// Otherwise the block might make the first case of another family skip for lack of memory.
 constexpr uint64_t kRoomBesideSpare = 3;
 
-// Pinning takes up to half a second a GiB.
+// A large pinned block that is kept for later cases, since pinning takes up to half a second per
+// GiB.
 struct SparePinned {
   HostBuffer block;
 };
@@ -64,7 +67,9 @@ void Route::AddHostSource(HostMemory memory) {
 void Route::AddHostDestination(HostMemory memory) {
   to_host =
       memory == HostMemory::kPinned ? PinnedOrSpare(session, bytes) : AllocateHost(session, bytes);
-  payload.FillSource(to_host);  // With what no first sample holds, so that every page exists.
+  // Write to the destination now, so that all its pages are allocated. This data differs from the
+  // first sample's.
+  payload.FillSource(to_host);
 }
 
 void Route::PrepareUpload(HostMemory source) {

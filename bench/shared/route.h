@@ -1,5 +1,7 @@
-// The ends of one transfer. Before each sample its sources get new data, and after it its
-// destinations are checked.
+// A Route holds the source and destination buffers of one transfer case, and makes the workload
+// that times it. Before each sample the sources get new data, and after it the destinations are
+// checked. For example, an upload calls PrepareUpload, and then passes Timing a function that calls
+// Write.
 #pragma once
 
 #include <cstddef>
@@ -12,16 +14,17 @@
 
 namespace clgauge {
 
-// How many buffers of the case's size a mode holds.
+// How many buffers of the case's size a transfer mode needs.
 struct Footprint {
   uint64_t on_host = 1;
   uint64_t on_device = 1;
-  uint64_t staged = 0;  // In host memory, by the driver of a device with memory of its own.
+  uint64_t staged = 0;  // Staging copies that a discrete device's driver may keep in host memory.
 };
 
 enum class HostMemory { kPageable, kPinned };
 
-// After a failure, commands may still be using memory. Declare one of these after that memory.
+// A command queue whose destructor waits for its commands. After a failure, commands may still be
+// using memory, so declare the queue after that memory: it is then destroyed first.
 class DrainedQueue {
  public:
   explicit DrainedQueue(cl::CommandQueue queue) : queue_(std::move(queue)) {}
@@ -41,40 +44,41 @@ class DrainedQueue {
 };
 
 struct Route {
-  // It starts with one end: `to_device`.
+  // A new route has only one buffer, `to_device`.
   Route(Session& owner, uint64_t size, const Footprint& footprint = {});
 
   void AddHostSource(HostMemory memory);
   void AddHostDestination(HostMemory memory);
 
-  // These give a new route the ends of a plain upload, or of a download.
+  // These set up a new route's buffers for a plain upload, or for a download.
   void PrepareUpload(HostMemory source);
   void PrepareDownload(HostMemory destination);
 
-  // Two ways from the host's source to `to_device`.
+  // Two ways to copy `from_host` to `to_device`: a blocking write, or a memcpy into a map.
   Events Write();
   Events CopyIntoMap();
-  // A write from the host's source, and a read to its destination, that are flushed and not
-  // awaited.
+  // StartWrite copies `from_host` to `to_device`, and StartRead copies `from_device` to `to_host`.
+  // Both flush the queue and return without waiting.
   Events StartWrite();
   Events StartRead();
 
+  // Returns the workload that times `move` on the host clock.
   Workload Timing(std::function<Events()> move);
 
   Session& session;
   uint64_t bytes;
   Payload payload;
-  // A mode has only some of these two sources and two destinations.
+  // A transfer mode uses only some of these two sources and two destinations.
   HostBuffer from_host;
   Buffer from_device;
   HostBuffer to_host;
   Buffer to_device;
-  std::byte* data = nullptr;       // This sample's, within `from_host`.
-  bool matched_in_sample = false;  // Whether the move itself ends with Payload::Match.
+  std::byte* data = nullptr;       // This sample's data, within `from_host`.
+  bool matched_in_sample = false;  // Whether the timed part ends with Payload::Match.
   DrainedQueue queue;
 };
 
-// For a mode whose first sample makes the driver allocate.
+// Forces a warm-up at every size, for a transfer mode whose first sample makes the driver allocate.
 Workload Warmed(Workload workload);
 
 }  // namespace clgauge

@@ -1,4 +1,4 @@
-// What the tuned rungs ask of a device, to choose the shapes that they try.
+// Questions about a device, from which the tuned kernels choose the variants to try.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,9 @@
 
 namespace clgauge {
 
-// The floats in a vector register that one work-item has to itself. It is 1 on a GPU, and on a
-// driver such as llvmpipe, which gives each lane a work-item and so needs a GPU's shapes.
+// Returns how many floats of a vector register one work-item can use. That is 1 on a GPU. It is
+// also 1 on a CPU driver such as llvmpipe, which runs a work-item in each lane and so needs the
+// kernels written for GPUs.
 inline uint32_t OwnVectorWidth(const Device& device) {
   if (!device.IsCpu()) return 1;
   return device.Query<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).value_or(1);
@@ -18,8 +19,9 @@ inline bool IsPoclCpu(const Device& device) {
   return device.platform == "Portable Computing Language" && OwnVectorWidth(device) > 1;
 }
 
-// Whether the tuned shapes have been measured far ahead of the lower rungs on this driver. On any
-// other, those rungs are candidates too, so that the tuned one cannot lose to them.
+// Whether the tuned kernels have been measured to be far faster than the simpler kernels on this
+// driver. On any other driver, a tuned case tries the simpler kernels too, so that it cannot lose
+// to them.
 inline bool TunedShapesAreKnownToWin(const Device& device) {
   const bool is_intel_cpu = device.platform == "Intel(R) OpenCL" && OwnVectorWidth(device) > 1;
   return device.nvidia_capability > 0 || IsPoclCpu(device) || is_intel_cpu;

@@ -8,7 +8,8 @@ namespace clgauge {
 
 inline constexpr std::array<unsigned, 5> kWidths = {1, 2, 4, 8, 16};
 
-// DEFINE(..., width) for each of those, where a width is part of a benchmark's name.
+// Expands DEFINE(..., width) for each of those widths, for benchmarks that have a width in their
+// name.
 #define FOR_EACH_WIDTH(DEFINE, ...) \
   DEFINE(__VA_ARGS__, 1);           \
   DEFINE(__VA_ARGS__, 2);           \

@@ -1,4 +1,5 @@
-// Operations that drivers spell in different ways, of which a case takes the first that works.
+// Some operations are written differently for different drivers: with inline PTX, say, or with an
+// extension. A Way is one such implementation, and a case uses the first that works.
 #pragma once
 
 #include <string>
@@ -13,7 +14,8 @@ struct Way {
   ProgramSpec program;
 };
 
-// `feature` has no ways of its own. Throws as Session::Require does.
+// Tests `ways` in order, and returns the first that works. Leave `feature.ways` empty; it is filled
+// from `ways`. Throws as Session::Require does.
 inline Way FirstWorkingWay(Session& session, Feature feature, const std::vector<Way>& ways) {
   for (const Way& way : ways) feature.ways.push_back(way.program);
   return ways[session.Require(feature)];

@@ -9,15 +9,18 @@
 
 namespace clgauge {
 
-// A prime, so that the data is in step with no tile, page or cache.
+// Input data repeats with this period. It is a prime, so that the repeats line up with no tile,
+// page or cache.
 inline constexpr size_t kLongPeriod = 262139;
 
-// One period of whole numbers, whose sums of products with small factors are exact.
+// Returns one period of random whole numbers, small enough to stay exact when they are multiplied
+// by small factors and added.
 inline std::vector<float> RandomPeriod(Session& session) {
   return session.RandomNonZero(kLongPeriod, 1 << 20);
 }
 
-// Sums over the sequence that takes every `stride`th float of an endlessly repeated period.
+// Gives the sum of the bit patterns in any run of a long array, in constant time, from prefix sums
+// over one period. The array repeats `period` endlessly, and only every `stride`th float counts.
 class WordSums {
  public:
   explicit WordSums(const std::vector<float>& period, uint64_t stride = 1) : before_(1, 0) {
@@ -27,7 +30,7 @@ class WordSums {
     }
   }
 
-  // Of run number `index`, when the sequence is cut into runs of `length`.
+  // Returns the sum of run number `index`, when the sequence is cut into runs of `length` floats.
   uint32_t OfRun(uint64_t index, uint64_t length) const {
     return Before((index + 1) * length) - Before(index * length);
   }

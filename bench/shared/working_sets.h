@@ -1,4 +1,4 @@
-// The sizes of the two sweeps through the levels of memory.
+// The working-set sizes of bandwidth/cache and latency/memory.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +15,12 @@ class WorkingSetSweep : public DeviceBenchmark {
  protected:
   WorkingSetSweep() {
     SizeAtMost(8 * kGiB, kSmallestWorkingSet);
-    InOverview("bytes:(16384|4194304|268435456)$");  // One in each level of most devices.
+    // One size in each level of most devices' memory hierarchy.
+    InOverview("bytes:(16384|4194304|268435456)$");
   }
 };
 
-// Multiples of the smallest.
+// Adds a case for each working set. All are multiples of kSmallestWorkingSet.
 inline void WorkingSets(Benchmark* cases) {
   cases->ArgName("bytes");
   AfterFlags([cases](const Settings& settings) {
