@@ -7,9 +7,9 @@ namespace clgauge {
 namespace {
 
 constexpr uint32_t kWayBits = 5;
-constexpr uint32_t kPairsInWay = 251 * 3 * kWayBits;  // Of multiply-adds.
+constexpr uint32_t kPairsInWay = 251 * 3 * kWayBits;  // Pairs of multiply-adds in each branch.
 
-// As TRIP in kernels/branch.cl has them.
+// Must match TRIP in kernels/branch.cl.
 cl_uint PairsInTrip(const Device& device) { return (device.IsCpu() ? 1 : 3) * kWayBits; }
 
 uint32_t AlongWay(uint32_t way, uint32_t x, uint32_t y) {

@@ -13,16 +13,18 @@
 namespace clgauge {
 namespace {
 
-constexpr uint64_t kRowAlignment = 32;      // Floats: a GPU's cache line.
-constexpr uint64_t kSpareRows = 16;         // More than any kernel's tile overhangs.
-constexpr size_t kOtherArgumentBytes = 64;  // Beside the weights, with padding.
+constexpr uint64_t kRowAlignment = 32;  // In floats; one cache line of a GPU.
+constexpr uint64_t kSpareRows = 16;     // More than any kernel's tile overhangs.
+// The size of the kernel's arguments other than the weights, with padding.
+constexpr size_t kOtherArgumentBytes = 64;
 
 struct ConvProblem {
   uint64_t size;
   uint64_t filter;
   uint64_t channels;
 
-  // An odd number of lines, or the rows that a kernel reads together might share one cache set.
+  // The floats from one input row to the next. This is an odd number of cache lines; otherwise the
+  // rows that a kernel reads together might compete for one cache set.
   uint64_t Pitch() const {
     return (DivideUp(size + filter - 1, kRowAlignment) | 1) * kRowAlignment;
   }
@@ -35,7 +37,8 @@ struct ConvProblem {
 struct ConvShape {
   std::string kernel;
   size_t group_size = 256;
-  uint64_t columns = 1;  // Of a group's tile; of one work-item's if the group may be of any size.
+  // The size of a work-group's tile, or of one work-item's if `any_group_size` is set.
+  uint64_t columns = 1;
   uint64_t rows = 1;
   bool any_group_size = false;
   std::vector<Define> defines;
@@ -50,7 +53,7 @@ const std::map<std::string, ConvShape> kLowerConvRungs = {
 const std::vector<std::string> kGpuConvBlocks = {"4x2", "4x4", "4x8"};
 const std::vector<std::string> kCpuConvBlocks = {"strip8x8", "strip16x4"};
 
-// A GPU's blocks, and then the lower rungs, the likeliest first.
+// The blocks for GPUs, and then the simpler kernels, the likeliest winner first.
 std::vector<std::string> BlocksForAnyDriver() {
   std::vector<std::string> blocks = kGpuConvBlocks;
   blocks.insert(blocks.end(), {"vector", "unrolled", "tiled", "naive"});
@@ -68,7 +71,8 @@ std::vector<std::string> BlocksToTry(const Device& device) {
   return blocks;
 }
 
-// "4x8" is the columns and the rows that a work-item holds in registers; "strip8x4" is a CPU's.
+// Parses a block's name. "4x8" means that a work-item holds 4 columns by 8 rows in registers. The
+// prefix "strip" selects the kernel for CPUs.
 ConvShape BlockShape(const Device& device, const std::string& block) {
   const bool strip = block.starts_with("strip");
   const uint64_t columns = std::stoul(block.substr(strip ? 5 : 0));
@@ -89,7 +93,8 @@ ConvShape BlockShape(const Device& device, const std::string& block) {
           {{"ITEMS", kAcross * down}, {"ACROSS", kAcross}, {"COLUMNS", columns}, {"ROWS", rows}}};
 }
 
-// The input repeats `period`, so the result does too: one period of it covers every pixel.
+// The input repeats `period`, so the result repeats too. The host computes one period of the
+// result, and checks every pixel against it.
 Verifier ConvReference(const ConvProblem& problem, const std::vector<float>& period,
                        const std::vector<float>& weights) {
   std::vector<float> result(period.size());
@@ -167,7 +172,7 @@ class Convolution {
     const size_t bytes = weights_.size() * sizeof(float);
     const auto room = session_.device().Query<size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
     if (kOtherArgumentBytes + bytes > room) return false;
-    // Mesa 22 has the room, but takes no such struct.
+    // Mesa 22 reports enough room for arguments, but rejects a struct like this one.
     const cl::Kernel kernel = KernelOf(shape, true);
     const cl_uint last = kernel.getInfo<CL_KERNEL_NUM_ARGS>() - 1;
     return clSetKernelArg(kernel(), last, bytes, weights_.data()) != CL_INVALID_ARG_SIZE;

@@ -19,7 +19,8 @@ struct IntensityRound {
   uint64_t Bytes() const { return uint64_t{width} * vectors * sizeof(float); }
 };
 
-// On a CPU, half of the vector registers: 16 with AVX-512 or NEON, and 8 with AVX2.
+// On a CPU, a round's floats fill half of the vector registers: 16 registers with AVX-512 or NEON,
+// and 8 with AVX2.
 IntensityRound IntensityRoundOn(const Device& device) {
   if (!device.IsCpu()) return {.width = 4, .vectors = 4};
   const cl_uint lanes = device.Query<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT).value_or(1);

@@ -16,7 +16,7 @@ constexpr uint64_t kAtomicShare = 32;
 struct ReduceRung {
   const char* kernel;
   uint64_t share = 1;       // Elements for each work-item.
-  bool is_atomic = false;   // Else the groups' sums become one in further rounds.
+  bool is_atomic = false;   // If false, further launches add up the groups' sums.
   size_t group_size = 256;  // At most.
   std::vector<Define> defines = {{"ATOMIC_SHARE", kAtomicShare}};
 };
@@ -50,7 +50,8 @@ class Sum {
                  std::accumulate(period.begin(), period.end(), 0.0F) +
              std::accumulate(period.begin(), period.begin() + n % period.size(), 0.0F);
     };
-    if (total() == 0) period.front() *= 2;  // An atomic sum starts at 0.
+    // An atomic sum starts at 0, so a total of 0 would pass even if the kernel never ran.
+    if (total() == 0) period.front() *= 2;
     in_ = MakeInput(session, period, n);
     total_ = total();
   }
@@ -146,8 +147,8 @@ BENCHMARK_DEFINE_F(Reduce, Atomic)(benchmark::State& state) {
 }
 BENCHMARK_REGISTER_F(Reduce, Atomic)->Name("reduce/atomic")->Apply(ReduceSizes)->UseManualTime();
 
-// In "groups", a GPU's shape, many work-items take a few short vectors each. In "runs", a CPU's, a
-// lone one takes many long vectors.
+// In the variant "groups", meant for GPUs, many work-items each add a few short vectors. In "runs",
+// meant for CPUs, each group is one work-item that adds many long vectors.
 ReduceRung TunedRung(const Variant& variant) {
   const std::string& kernel = variant["kernel"];
   if (kernel == kAtomicRung.kernel) return kAtomicRung;
@@ -163,7 +164,8 @@ ReduceRung TunedRung(const Variant& variant) {
           .defines = {{"WIDTH", width}, {"UNROLL", unroll}, {"ROUNDS", rounds}}};
 }
 
-// first_add stands for the three rungs below it, which do the same with twice the groups.
+// The three kernels simpler than first_add are never tried, since they do the same as it does with
+// twice as many work-groups.
 std::vector<std::string> ReductionsToTry(const Device& device, const Settings& settings) {
   const bool likes_runs = OwnVectorWidth(device) > 1;
   std::vector<std::string> kernels = {likes_runs ? "runs" : "groups"};

@@ -26,12 +26,12 @@ uint32_t AsE4m3(float value) {
 }
 
 struct MatrixElement {
-  const char* limit;  // As TheoreticalRate knows it.
+  const char* limit;  // The name that TheoreticalRate knows this type by.
   unsigned bits;
   uint32_t (*encode)(float);
   std::string_view sum = "float";
   int largest = 4;
-  uint64_t exact_up_to = 1 << 24;  // For a sum.
+  uint64_t exact_up_to = 1 << 24;  // Sums are exact up to this value.
 };
 
 constexpr MatrixElement kF16{"matrix_f16", 16, AsF16};
@@ -43,11 +43,11 @@ constexpr MatrixElement kF64{"matrix_f64", 32, AsF32, "double"};
 constexpr MatrixElement kE4m3{"matrix_e4m3", 8, AsE4m3, "float", 2, 1 << 13};
 
 struct MatrixInstruction {
-  std::string definitions;  // For the kernel.
+  std::string definitions;  // Macro definitions for the kernel.
   MatrixElement element;
   bool is_wgmma = false;
-  size_t rows = 16;   // Of A; 16 for each warp that takes part.
-  size_t blocks = 8;  // Of B's rows, 8 each.
+  size_t rows = 16;   // Rows of A: 16 for each warp that takes part.
+  size_t blocks = 8;  // B has this many blocks of 8 rows.
   size_t steps = 1;
 
   size_t Depth() const { return kWordsInRow * 32 / element.bits; }
@@ -60,7 +60,8 @@ MatrixInstruction Mma(const std::string& form, const MatrixElement& element) {
   return {fmt::format("#define MMA \"mma.sync.aligned.{}\"\n", form), element};
 }
 
-// `options` are the operands after B: add to the sums, the signs of A and B, and B's order.
+// `options` are the instruction's operands after B: whether to add to the sums, the signs of A and
+// B, and whether B is transposed. Not every type takes all of them.
 MatrixInstruction Wgmma(const std::string& form, const std::string& options,
                         const MatrixElement& element) {
   return {.definitions = fmt::format(
@@ -79,7 +80,8 @@ struct GroupDuration {
   uint32_t nanoseconds;
 };
 
-// Under matrix instructions an H100's real clock moves while NVML goes on reporting 1,980 MHz.
+// Computes the clock rate from the kernel's own counters, because matrix instructions change an
+// H100's real clock while NVML goes on reporting 1,980 MHz.
 Counters MeasuredClock(Session& session, const Buffer& durations) {
   std::vector<GroupDuration> groups(durations.bytes / sizeof(GroupDuration));
   session.queue().enqueueReadBuffer(durations.handle, CL_TRUE, 0, durations.bytes, groups.data());
@@ -92,6 +94,9 @@ Counters MeasuredClock(Session& session, const Buffer& durations) {
   return nanoseconds > 0 ? Counters{{"clock_mhz", 1e3 * cycles / nanoseconds}} : Counters{};
 }
 
+// The workload of a tensor case: the kernel adds the same matrix product to its sums in every trip.
+// The operands are small whole numbers, so the sums are exact, and the host only has to compute the
+// product once and multiply it by the number of trips.
 class RepeatedProduct {
  public:
   RepeatedProduct(Session& session, const std::string& name, const MatrixInstruction& instruction)

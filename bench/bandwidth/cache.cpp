@@ -25,7 +25,8 @@ struct TiledSet {
     }
   }
 
-  // Each run of `stride` groups takes `steps` times as many tiles, in turn.
+  // Returns the sum that work-group `group` must write. Every `stride` consecutive groups share
+  // `steps` * `stride` consecutive tiles, which are dealt out to them in turn.
   uint32_t SumOf(uint64_t group, uint64_t steps, uint64_t stride) const {
     const uint64_t start = group / stride * stride * steps + group % stride;
     uint32_t sum = 0;
@@ -39,7 +40,8 @@ struct TiledSet {
   std::vector<uint32_t> tile_sums;
 };
 
-// Counted, since a compute unit means something else to every maker.
+// Returns how many work-groups run at the same time. A launch counts them, since a compute unit
+// means something different to every vendor.
 uint64_t GroupsAtOnce(Session& session, const TiledSet& set, const cl::Kernel& kernel,
                       size_t group_size) {
   const uint64_t groups = kCensusGroupsInUnit * session.device().compute_units;
@@ -62,7 +64,8 @@ BENCHMARK_DEFINE_F(WorkingSetSweep, Cache)(benchmark::State& state) {
       {{"WIDTH", width}, {"TILE", kTileBytes / sizeof(float) / width}, {"STEPS", steps}}};
   const auto kernel = [&] { return session().Kernel(program, "working_set"); };
   const size_t group_size = session().GroupSize(kernel(), cpu ? 1 : 256);
-  // Odd, so that each group meets every tile.
+  // The stride is made odd, so that stepping by it reaches every tile of a set whose size is a
+  // power of two.
   const uint64_t stride = cpu ? 1 : GroupsAtOnce(session(), set, kernel(), group_size) | 1;
 
   Measure(state, [&](const Trial& trial) {

@@ -17,7 +17,7 @@ constexpr uint64_t kSmallestUncachedArray = 512 * kMiB;  // Several times any GP
 constexpr uint64_t kSmallestPart = 64 * kMiB;
 constexpr uint64_t kImageWidth = 4096;
 
-// How one case goes through its arrays.
+// How one case streams through its arrays: the vector width, the arrays' size and the stride.
 struct Sweep {
   struct Shape {
     cl::Kernel kernel;
@@ -28,7 +28,7 @@ struct Sweep {
   Shape ShapeOf(const char* kernel_name, const Trial& trial,
                 std::vector<Define> defines = {}) const {
     const uint64_t round_bytes = trial.variant.Number("unroll") * width * sizeof(float);
-    // Counted as if the inner loop were not unrolled.
+    // Stay within kMostLoopTrips even if the compiler does not unroll the inner loop.
     const uint64_t most_rounds =
         std::bit_floor(kMostLoopTrips / (trial.variant.Number("unroll") + 1));
     const uint64_t rounds =
@@ -68,7 +68,8 @@ struct Sweep {
     return Moving(1, shape, sums, source);
   }
 
-  // Bytes a second; 0 if unknown, or if the bytes counted are not those that cross the bus.
+  // The memory bus's limit in bytes per second. Returns 0 if the limit is unknown, or if the bytes
+  // counted are not those that cross the bus.
   double BusLimit() const {
     if (session.telemetry() == nullptr || bytes < kSmallestUncachedArray || stride > 1) return 0;
     return session.telemetry()->MemoryBytesPerSecond().value_or(0);
@@ -90,7 +91,8 @@ class Stream : public DeviceBenchmark {
     InOverview("/(read/(float4|{float})|copy/float4)$");
   }
 
-  // On PoCL, 4 wins in reads without a stride and in wide copies. The rest have no steady winner.
+  // On PoCL, unroll=4 wins in reads without a stride and in wide copies, so those cases try nothing
+  // else. The other cases have no steady winner.
   static Shortlist Unrolls(bool four_wins_on_pocl) {
     return four_wins_on_pocl && IsPoclCpu(device()) ? Shortlist{{"unroll", {"4"}}} : Shortlist{};
   }
@@ -100,7 +102,8 @@ class Stream : public DeviceBenchmark {
     const std::vector<float> period = RandomPeriod(session());
     const Buffer in = Upload(session(), period, sweep.floats());
     Measure(state, Unrolls(stride == 1), [&](const Trial& trial) {
-      // Even on a shared GPU the part grows to 0.9 ms of reading, which is more than a cache holds.
+      // On a shared GPU, read only a part of the array. That part still grows to 0.9 ms of reading,
+      // which is more than a cache holds.
       Sweep part = sweep;
       if (trial.is_brief) part.bytes = std::min(sweep.bytes, trial.scale * kSmallestPart);
       Workload workload = part.Summing(part.ShapeOf("stream_read", trial), in, period);

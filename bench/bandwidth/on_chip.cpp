@@ -16,12 +16,13 @@ struct OnChipMemory {
   cl_device_info limit;
   // How many vectors apart neighbouring work-items read. With 0 they all read the same one.
   cl_uint spread;
-  // A CPU is fastest with groups of one work-item, in which the spread would mean nothing.
+  // A CPU usually gets groups of one work-item, which are fastest there. Set this if the case
+  // measures the effect of `spread`, which needs neighbouring work-items.
   bool needs_neighbours = false;
 };
 
 constexpr OnChipMemory kLocalMemory{"local", 16 * kKiB, CL_DEVICE_LOCAL_MEM_SIZE, 1};
-// It is built to broadcast, from a cache that may be as small as this table.
+// Constant memory is designed to broadcast, from a cache that may be as small as this table.
 constexpr OnChipMemory kConstantMemory{"constant", 2 * kKiB, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, 0};
 
 class TableReads {
@@ -108,7 +109,8 @@ BENCHMARK_DEFINE_F(OnChip, Banks)(benchmark::State& state) {
   OnChipMemory strided = kLocalMemory;
   strided.spread = KernelCount(state.range(0));
   strided.needs_neighbours = true;
-  // In a smaller table 32 neighbours would wrap round to each other's words, which are broadcast.
+  // In a smaller table, 32 neighbouring work-items would wrap round onto each other's words. Reads
+  // of the same word are broadcast, which would hide the bank conflicts.
   session().RequireGroup(1, std::bit_ceil(2 * sizeof(uint32_t) * 32 * strided.spread));
   Read(state, strided, 1);
 }

@@ -17,19 +17,22 @@ namespace {
 enum class Origin { kColdSource, kCachedSource, kBinary };
 enum class Schedule { kSerial, kThreaded, kAsync };
 
-// The salt of the latest cold sample. The driver has just built those programs, so the next case
-// need not fill its cache.
+// The salt (the random suffix of the kernels' names) of the latest cold sample. The driver has just
+// built those programs, so a cached case that follows can reuse them and need not fill the cache.
 struct JustBuilt {
   std::shared_ptr<const BuildSalt> salt;
 };
 
-// One sample builds and launches every specimen.
+// The workload of a compile case: one sample builds and launches every specimen. A cold build must
+// miss the driver's cache, so each cold sample renames the kernels with a new random suffix, the
+// salt.
 class Builds {
  public:
   Builds(Session& session, Origin origin, Schedule schedule)
       : session_(session), origin_(origin), schedule_(schedule), salt_(JustBuiltSalt()) {
     for (const Specimen& specimen : MakeSpecimens(session)) {
-      // A driver may generate code in the queue, where one thread's would hold up the others'.
+      // Threaded jobs each get a queue. A driver may generate code when it runs a launch, and in a
+      // shared queue that would hold up the other threads.
       jobs_.push_back({specimen, threaded() ? session.NewQueue() : session.queue()});
     }
   }
@@ -59,7 +62,7 @@ class Builds {
     Specimen specimen;
     cl::CommandQueue queue;
     std::vector<unsigned char> binary;
-    // What one sample makes.
+    // These are made anew in each sample.
     cl::Program program;
     std::optional<AsyncBuild> async;
     cl::Kernel kernel;
@@ -148,7 +151,7 @@ class Builds {
   Origin origin_;
   Schedule schedule_;
   std::mutex progress_mutex_;
-  std::shared_ptr<const BuildSalt> salt_;  // Outlives the programs.
+  std::shared_ptr<const BuildSalt> salt_;  // Declared before `jobs_`, to outlive the programs.
   std::vector<Job> jobs_;
 };
 

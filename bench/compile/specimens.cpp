@@ -20,7 +20,7 @@ namespace {
 
 constexpr cl_uint kSpecimenItems = 64;
 constexpr cl_uint kSpecimenTrips = 69;
-constexpr cl_uint kWhole = 0;  // As a kernel's SLICED.
+constexpr cl_uint kWhole = 0;  // The SLICED argument of a launch that is not cut up.
 
 template <typename... Arguments>
 std::function<void(cl::Kernel&)> Binding(const Arguments&... arguments) {
@@ -104,7 +104,7 @@ Specimen MatmulSpecimen(Session& session, const char* kernel, const std::vector<
           largest_group};
 }
 
-// For the kernels that add to a total, with one work-item.
+// A specimen of a reduce kernel that adds atomically to a total. It runs one work-item.
 Specimen ReduceSpecimen(Session& session, const char* kernel, const std::vector<Define>& defines) {
   const auto terms = session.Random<float>(kSpecimenItems, 1, 255);
   const OutputPtr total =

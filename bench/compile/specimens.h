@@ -1,4 +1,5 @@
-// The suite's own kernels as the compile family builds them, each with a tiny checked launch.
+// The "specimens" that the compile family builds: some of the suite's own kernels, each with a tiny
+// launch whose output is checked.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +20,7 @@ struct Specimen {
   size_t largest_group = 8;  // Any smaller power of two gives the same answer.
 };
 
-// They need no optional feature, so every device builds the same ones.
+// The specimens need no optional feature, so every device builds the same ones.
 std::vector<Specimen> MakeSpecimens(Session& session);
 
 }  // namespace clgauge

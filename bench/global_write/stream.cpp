@@ -37,7 +37,8 @@ class GlobalWriteStream : public DeviceBenchmark {
   Storage storage_;
 };
 
-// These names go on after the size, where the library's end with their arguments.
+// These cases are registered by hand, because their names continue after the size. Google
+// Benchmark's own names always end with the arguments.
 void RegisterStreams(const Element& element, uint64_t bytes) {
   for (const Storage storage : {Storage::kProgramScope, Storage::kBuffer}) {
     const std::string name =

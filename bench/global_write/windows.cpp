@@ -9,7 +9,7 @@
 namespace clgauge {
 namespace {
 
-// The first windows hold the values, and the rest of the array is untouched.
+// Checks that the first `writes` windows hold the values, and that the rest of the array is zero.
 Verifier WrittenWindows(const std::vector<uint8_t>& window, uint32_t writes) {
   return {[written = Repeats(window), blank = Repeats(std::vector<uint8_t>(kWidestWindow)),
            end = writes * window.size()](uint64_t offset, std::span<const std::byte> part) {

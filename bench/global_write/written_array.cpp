@@ -7,7 +7,8 @@
 namespace clgauge {
 namespace {
 
-// The build option under which a program-scope array of `bytes` works.
+// Returns the build option under which a program-scope array of `bytes` works. Throws as
+// Session::Require does if there is none.
 std::string RequireArray(Session& session, uint64_t bytes) {
   const Device& device = session.device();
   const size_t largest = device.version_number >= 200
@@ -17,10 +18,12 @@ std::string RequireArray(Session& session, uint64_t bytes) {
                   .advertised = bytes <= largest,
                   .expected = [](const ProbeWords& in) { return in; },
                   .kernels = {"store", "load"}};
-  // OpenCL C 3.0 has them only where they are advertised, and some compilers print their refusal.
+  // OpenCL C 3.0 has program-scope variables only where the device advertises them. Do not try it
+  // elsewhere, since some compilers print their errors.
   std::vector<std::string> standards;
   if (largest > 0 && ListsLanguage(device, 300)) standards.emplace_back("-cl-std=CL3.0");
-  // Mesa aborts on a version that is missing from its list. NVIDIA builds 2.0 all the same.
+  // Mesa aborts if asked for a language version that it does not list. NVIDIA builds OpenCL C 2.0
+  // without listing it.
   if (device.version_number < 300 || ListsLanguage(device, 200) || device.nvidia_capability > 0) {
     standards.emplace_back("-cl-std=CL2.0");
   }

@@ -1,4 +1,6 @@
-// The array that both patterns write, and how its contents reach the check.
+// The array that global_write and global_write_stream write. The host cannot read a program-scope
+// array, so after each sample a second kernel copies the array to a buffer for the check, and
+// clears it.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +14,7 @@
 
 namespace clgauge {
 
-// Every program that the session keeps holds its array.
+// The limit is low because every program that the session keeps holds its array in device memory.
 inline constexpr uint64_t kLargestArray = 32 * kMiB;
 inline constexpr uint64_t kWidestWindow = kWindow * sizeof(cl_double16);
 inline constexpr const char* kOverviewArrayBytes = "16777216";
@@ -21,7 +23,7 @@ inline std::vector<uint64_t> ArraySizes(const Settings& settings) {
   return settings.Sizes({256 * kKiB, kMiB, 4 * kMiB, 16 * kMiB});
 }
 
-// On an H100, the time to write a smaller array moves by up to 30% with its address.
+// On an H100, the time to write an array of up to 4 MiB varies by up to 30% with its address.
 inline bool DependsOnPlace(const Device& device, uint64_t bytes) {
   return device.IsGpu() && bytes <= 4 * kMiB;
 }
@@ -50,8 +52,8 @@ class WrittenArray {
          .output = output});
   }
 
-  // Returns the step that moves the array to `copy`. It has run once, since the program's earlier
-  // cases may have left anything there.
+  // Returns a function that copies the array to `copy` and clears it. The function has already run
+  // once, since earlier cases of the same program may have left anything in the array.
   std::function<void()> Collector(const OutputPtr& copy) const;
 
  private:
@@ -59,14 +61,14 @@ class WrittenArray {
   Element element_;
   uint64_t named_bytes_;
   uint64_t groups_;
-  uint64_t bytes_;  // Whole windows.
+  uint64_t bytes_;  // Rounded up to whole windows.
   uint32_t seed_;
   ProgramSpec program_;
   MemoryLease array_lease_;
 };
 
-// Puts `step` before each check. Pacing has left part of the array written, so one checked
-// launch comes first, which also serves as the warm-up.
+// Makes `workload` call `step` before each check. The trial launches of Pass::Pace have left part
+// of the array written, so this first makes one checked launch, which also serves as the warm-up.
 Workload Collecting(Workload workload, std::function<void(Check)> step);
 
 }  // namespace clgauge

@@ -16,7 +16,8 @@
 namespace clgauge {
 namespace {
 
-// Steps in a trip, as the kernels have them: enough to hide the loop's own instructions.
+// The steps in one loop trip, which must match kernels/dependent.cl. They are enough to hide the
+// loop overhead.
 constexpr uint32_t kQuickSteps = 128;
 constexpr uint32_t kSlowSteps = 32;
 constexpr uint32_t kLocalLinks = 251;  // A prime, and within the 1 KiB of an embedded device.
@@ -72,8 +73,8 @@ DependentChain<Real> CountingChain(Session& session, const std::string& operatio
           .trip = [b](Real& x, Real& /*y*/) { x += kQuickSteps * b; }};
 }
 
-// A trip goes up in steps of 1, and back in one step to 1 above its start. That keeps x within
-// 2,048 of zero, where whole numbers are exact.
+// Within a trip, x rises in steps of 1, and the last step takes it back to 1 above where the trip
+// began. That keeps x within 2,048 of zero, where half holds whole numbers exactly.
 DependentChain<float> CountingInHalf(Session& session) {
   return {.type = "half",
           .operation = "fma",
@@ -86,9 +87,10 @@ DependentChain<float> CountingInHalf(Session& session) {
           .trip = [](float& x, float& y) { x += kQuickSteps + y; }};
 }
 
-// For x += a * f(x), where f is not exactly specified. While x is between 1 and 1.19, the term is
-// 1.25 units in x's last place, give or take 10%. The sum then rounds to the next number above x,
-// to nearest or towards zero, even if the device's f is wrong by 8%.
+// A chain of x += a * f(x) that can be checked exactly, although OpenCL does not specify f exactly.
+// While x is between 1 and 1.19, `a` makes the added term 1.25 units in x's last place, give or
+// take 10%. Each step then moves x to the next representable number, whether the device rounds to
+// nearest or towards zero, and even if its f is wrong by 8%.
 template <typename Real>
 DependentChain<Real> CreepingChain(Session& session, const std::string& operation,
                                    double (*function)(double)) {
@@ -103,7 +105,8 @@ DependentChain<Real> CreepingChain(Session& session, const std::string& operatio
           .trip = [](Real& x, Real& /*y*/) { x += kSlowSteps * kLastPlace; }};
 }
 
-// x += f(y, a); y += f(x, a). Each step can be undone, so a lost one is never made up for.
+// A chain of x += f(y, a); y += f(x, a). Each step is invertible, so later steps cannot erase the
+// error from a lost step.
 DependentChain<uint32_t> TurnTakingChain(Session& session, const std::string& operation,
                                          uint32_t (*function)(uint32_t value, uint32_t a)) {
   const std::vector<uint32_t> words = session.Random<uint32_t>(3, 1 << 30, UINT32_MAX);
@@ -121,7 +124,8 @@ DependentChain<uint32_t> TurnTakingChain(Session& session, const std::string& op
           }};
 }
 
-// x grows as the square root of the steps, to 2^27 at most: no quotient is 0.
+// A chain of x += a / x. x grows as the square root of the number of steps, to 2^27 at most, so no
+// quotient is 0.
 DependentChain<uint32_t> QuotientChain(Session& session) {
   const uint32_t a = session.Random<uint32_t>(1, 1U << 31, UINT32_MAX).front();
   return {.type = "uint",

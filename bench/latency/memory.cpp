@@ -12,8 +12,9 @@
 namespace clgauge {
 namespace {
 
-// One work-item follows a random cycle through the working set. Each sample goes on from where the
-// last one stopped: a path that was walked again would be in the cache, whatever the set's size.
+// Measures load latency by pointer chasing: one work-item follows a ring of links, in random order,
+// through the working set. Each sample continues from where the last one stopped, because a path
+// that was walked again would be in the cache, whatever the size of the working set.
 class Chase {
  public:
   Chase(Session& session, uint64_t bytes) : session_(session), cycle_(bytes / kNodeBytes) {
@@ -54,7 +55,8 @@ class Chase {
   }
 
  private:
-  static constexpr uint64_t kNodeBytes = 128;  // A GPU's cache line, or a CPU's prefetched pair.
+  // A GPU's cache line, or the pair of lines that a CPU fetches together.
+  static constexpr uint64_t kNodeBytes = 128;
   static constexpr uint64_t kMostHops = 64 * kMostLoopTrips;
   static constexpr uint64_t kLargestRevisited = 64 * kMiB;
   using EndAndSum = std::array<uint32_t, 2>;
@@ -71,10 +73,13 @@ class Chase {
     revisit_->Pace(session_);
   }
 
-  // A ring that is cold can stay cold: a lap at the memory's pace takes so long that the cache's
-  // other users evict it. A CPU always has such users, and so has a GPU beside a desktop. There a
-  // kernel first goes round quickly, in the chase's order, which leaves in the caches what the lap
-  // before would have. On a CPU every core does so, since any of them may get the chase.
+  // Warms the caches before a sample. A ring that starts out of the cache can stay out: a lap at
+  // memory latency takes so long that the cache's other users evict the nodes before the next lap.
+  // A CPU always has such users, and so does a shared GPU, such as one that drives a desktop.
+  //
+  // On those devices, a kernel first goes round the ring quickly, in the chase's order. That leaves
+  // in the caches what an undisturbed previous lap would have left. On a CPU every core does this,
+  // since the chase may run on any of them.
   void Revisit() {
     const bool has_other_users = session_.device().IsCpu() || session_.audit().is_shared();
     if (!has_other_users || next_.bytes > kLargestRevisited) return;

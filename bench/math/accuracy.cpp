@@ -7,10 +7,12 @@
 namespace clgauge::math {
 namespace {
 
-// 64 on x86 and 113 on Linux for Arm, but on some hosts no more than a double's 53.
+// The significand bits of the host's reference: 64 on x86 and 113 on Linux for Arm, but on some
+// hosts only a double's 53.
 constexpr int kReferenceDigits = std::numeric_limits<long double>::digits;
 
-// The host's library is taken to be right within two of its own last places.
+// The reference's own error, in ulp of `type`. The host's library is assumed to be right within 2
+// ulp of long double.
 double ReferenceUlp(const Type& type) { return std::ldexp(2.0, type.digits - kReferenceDigits); }
 
 struct Miss {
@@ -56,8 +58,10 @@ std::string Note(const Builtin& builtin, double bound) {
   return note;
 }
 
-// A CPU's scalar and vector code may round differently, so each call may be `ulp_apart` from the
-// result that was judged. A lost call takes away a whole pattern, which is always more.
+// Checks each sum from a timed launch against the sum of that row's `results`. A CPU's scalar and
+// vector code may round differently, so each call may differ by `ulp_apart` from its entry in
+// `results`. A lost call removes a whole bit pattern from the sum, which is always more than the
+// total allowance.
 Verifier RowSums(const Type& type, uint32_t rows, const std::vector<uint64_t>& results,
                  double ulp_apart) {
   std::vector<uint64_t> sums(rows);
@@ -92,7 +96,9 @@ Accuracy Judge(const Session& session, const Builtin& builtin, const Grid& grid,
     throw Skip(SkipKind::kUnsupported,
                fmt::format("{} is not advertised, and {}", type.name, complaint));
   }
-  // Other code for a fast form is held to what this code did, or else to the standard form's bound.
+  // A timed launch may take another code path, scalar or vector, than the one just measured. That
+  // path's error may be as large as the measured error or the standard function's bound, whichever
+  // is larger. So the loose bounds of native_ and half_ functions do not loosen the check.
   const double other_ulp =
       std::max(worst.ulp, Builtin{builtin.function, Form::kStandard, type}.Bound(session.device()));
   return {.max_ulp = worst.ulp,

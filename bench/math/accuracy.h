@@ -1,5 +1,5 @@
-// What the device's results at every point of a grid say: how far off it is, and what the sums of a
-// timed launch must be.
+// From the device's results at every point of a grid, finds the function's largest error, and the
+// sums that a timed launch must produce.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,11 @@ namespace clgauge::math {
 struct Accuracy {
   double max_ulp = 0;
   std::string note;  // For the row's label.
-  Verifier sums;     // Of whole rows, repeated.
+  Verifier sums;     // Checks a timed launch's output: the rows' sums, repeated.
 };
 
-// `results` has a pattern for each point. Throws WrongOutput for one that is beyond the function's
-// bound, or a Skip if the device does not advertise the type.
+// `results` has a bit pattern for each point. If a result's error exceeds the function's bound,
+// this throws WrongOutput, or a Skip if the device does not advertise the type.
 Accuracy Judge(const Session& session, const Builtin& builtin, const Grid& grid,
                const std::vector<uint64_t>& results);
 

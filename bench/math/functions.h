@@ -12,13 +12,13 @@
 
 namespace clgauge::math {
 
-// From `low`, a power of two, up to but without `high`.
+// The half-open range [low, high). `low` is a power of two.
 struct Domain {
   double low = 1;
   double high = 2;
 };
 
-// In ulp. 0.5 is "correctly rounded".
+// The largest errors allowed, in ulp. 0.5 means correctly rounded.
 struct Bounds {
   double of_float;
   double of_double;
@@ -27,8 +27,10 @@ struct Bounds {
 
 struct Function {
   std::string_view name;
-  std::string_view fast_name;  // What follows native_ and half_. Empty where there are none.
-  // x changes from call to call, so it is the argument that costs the most: a divisor, or a base.
+  // The name after native_ or half_; empty if the function has no such forms.
+  std::string_view fast_name;
+  // Only x changes from call to call, so x is given the place of the costlier argument: the
+  // divisor, or the base.
   std::string_view arguments = "x";
   Domain x;
   Domain y;
@@ -102,7 +104,7 @@ inline constexpr Function kTanh{.name = "tanh",
 inline constexpr std::array kFunctions = {&kDivide, &kSqrt, &kRsqrt, &kSin,
                                           &kExp,    &kLog,  &kPow,   &kTanh};
 
-// sin, native_sin or half_sin. Only the first exists for other types than float.
+// For example sin, native_sin and half_sin. The last two forms exist only for float.
 enum class Form { kStandard, kNative, kHalfPrecision };
 
 // One case: a function, in one form, on one type.
@@ -113,9 +115,10 @@ struct Builtin {
 
   bool Exists() const { return form == Form::kStandard || !function.fast_name.empty(); }
   std::string Name() const;
-  // In OpenCL C, of x and y.
+  // The call in OpenCL C, as an expression in x and y.
   std::string Expression() const;
-  // The most ulp that a result may be off. For a native_ form, the least that is nonsense.
+  // The largest error allowed, in ulp. OpenCL sets no bound for a native_ form, so its bound here
+  // only catches nonsense.
   double Bound(const Device& device) const;
 };
 

@@ -12,7 +12,8 @@ Grid::Grid(Session& session, const Builtin& builtin) : rows_(kPoints / builtin.t
   const auto random = [&](uint64_t low, uint64_t high) {
     return session.Random<uint64_t>(1, low, high - 1).front();
   };
-  // In bit patterns, which count the numbers. The rows take the domain's octaves in turn.
+  // The ranges below are in bit patterns, where adding 1 gives the next representable number. The
+  // rows take the domain's octaves (ranges between two powers of two) in turn.
   const uint64_t octave = uint64_t{1} << (type.digits - 1);
   const uint64_t lowest = type.PatternOf(function.x.low);
   const uint64_t highest = type.PatternOf(function.x.high);
@@ -20,7 +21,7 @@ Grid::Grid(Session& session, const Builtin& builtin) : rows_(kPoints / builtin.t
     const uint64_t low = lowest + row % DivideUp(highest - lowest, octave) * octave;
     const uint64_t high = std::min(low + octave, highest);
     const uint64_t step =
-        ((high - low) / type.columns - 1) | 1;  // Odd, to change the last bits too.
+        ((high - low) / type.columns - 1) | 1;  // Odd, so that x's last bits vary too.
     const uint64_t first = random(low, high - step * (type.columns - 1));
     const uint64_t y = random(type.PatternOf(function.y.low), type.PatternOf(function.y.high));
     rows_[row] = {.first_x = type.ValueOf(first),

@@ -1,6 +1,7 @@
-// The arguments of a case. Along a row, y keeps one random value, and x rises in equal steps from a
-// random start. It stays between two powers of two, so adding a step is exact however a device
-// rounds.
+// The arguments at which a math case calls its function. They must all differ, be cheap for the
+// kernel to generate, and be known exactly to the host. So they form a grid: along a row, y keeps
+// one random value, and x rises in equal steps from a random start. Within a row, x stays between
+// two neighbouring powers of two, so adding a step is exact however the device rounds.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ class Grid {
     return RowOf(point).first_x + column * RowOf(point).step;
   }
   double Y(uint32_t point) const { return RowOf(point).y; }
-  // As words: every row's first x, then every step, then every y.
+  // The grid on the device, as bit patterns: every row's first x, then every step, then every y.
   const Buffer& buffer() const { return buffer_; }
 
  private:

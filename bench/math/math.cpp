@@ -12,7 +12,8 @@
 namespace clgauge::math {
 namespace {
 
-// Enough to hide the loop's own instructions on a GPU. Every call is inlined, and costs build time.
+// Returns enough calls to hide the loop overhead on a GPU, and no more, because every call is
+// inlined and adds to the build time.
 cl_uint CallsInTrip(const Device& device, const Builtin& builtin) {
   if (device.IsCpu()) return 2;
   const cl_uint calls = builtin.function.is_short || builtin.form != Form::kStandard ? 16 : 8;
@@ -21,8 +22,8 @@ cl_uint CallsInTrip(const Device& device, const Builtin& builtin) {
 
 std::string KernelName(const Builtin& builtin) { return "calls_of_" + builtin.Name(); }
 
-// Functions of one form and type share a program, since builds are slow. A type that is not
-// advertised may have only some of them, so there each is built alone.
+// Functions of one form and type share a program, since builds are slow. If the device does not
+// advertise the type, some of the functions may be missing, so each is built alone.
 std::string KernelList(const Session& session, const Builtin& builtin) {
   std::string list = "#define KERNELS";
   for (const Function* function : kFunctions) {
@@ -84,8 +85,9 @@ class Calls {
     return session_.GroupSize(kernel, (session_.device().IsCpu() ? 16 : 256) / width);
   }
 
-  // From the kernel that is timed, in groups of the same size, with one trip for each work-item.
-  // All of it is about the work of one timed group, so it needs no pacing.
+  // Returns the device's result at every point of the grid. It uses the kernel that is timed, in
+  // groups of the same size, with one trip for each work-item. The whole launch is about the work
+  // of one timed group, so it need not be cut into shorter launches.
   std::vector<uint64_t> ResultsOnGrid(unsigned width) const {
     std::vector<uint64_t> results;
     const auto collect = [&](uint64_t /*offset*/, std::span<const std::byte> part) {
@@ -114,7 +116,8 @@ class Calls {
   const Type& type_ = builtin_.type;
   std::string pragma_;
   Grid grid_;
-  std::map<unsigned, Accuracy> accuracies_;  // By width: each has code of its own.
+  // By vector width, since each width compiles to different code.
+  std::map<unsigned, Accuracy> accuracies_;
 };
 
 // In every function, PoCL is at least twice as fast with vector types, and llvmpipe without them.
@@ -127,7 +130,7 @@ Shortlist MathWidthsToTry(const Device& device) {
 class Math : public DeviceBenchmark {
  protected:
   Math() {
-    // Some CPUs' compilers make vectors of neighbouring work-items, and others need vector types.
+    // Some CPU compilers vectorise across work-items, and others need explicit vector types.
     TunedOver({{.name = "vector", .on_gpu = {"1"}, .on_cpu = {"16", "1"}}});
     Reporting({"max_ulp"});
     InOverview("/(native_)?sin/float$");

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "support/measure/output.h"
-// After the bindings, which choose the version of OpenCL.
+// Included after the C++ bindings, which choose the OpenCL version.
 #include <CL/cl_half.h>
 
 namespace clgauge::math {
@@ -17,11 +17,13 @@ struct Type {
   const char* bits_name;  // The unsigned type of the same size.
   unsigned bits;
   int digits;  // Of the significand.
-  // The calls in a work-item's sum. More would hide its start better, but the last bits of so many
-  // results must weigh less than one whole result, and double's work-groups must stay short.
+  // The number of calls whose results a work-item adds up. More calls would hide the work-item's
+  // setup better, but there are two limits. The rounding allowance for all the calls must stay
+  // below one whole result, and work-groups on double must stay short.
   uint32_t columns;
 
-  // On the device a pattern, or a sum of them, is a word: a ulong for double, and otherwise a uint.
+  // On the device, a bit pattern or a sum of them is stored in a "word": a ulong for double, and
+  // otherwise a uint.
   size_t WordBytes() const { return bits == 64 ? 8 : 4; }
   uint64_t Wrapped(uint64_t word) const { return bits == 64 ? word : static_cast<uint32_t>(word); }
   uint64_t WordAt(std::span<const std::byte> words, size_t index) const {

@@ -21,13 +21,14 @@ void CheckClblast(clblast::StatusCode status) {
 constexpr auto kLayout = clblast::Layout::kRowMajor;
 constexpr auto kAsIs = clblast::Transpose::kNo;
 
-// Ours, so that it is not allocated within the timed call, and so that it can be poisoned.
+// Allocates CLBlast's temporary buffer, so that the library does not allocate it within the timed
+// call, and so that it can be poisoned.
 OutputPtr GemmWorkspace(Session& session, uint64_t n) {
   cl_command_queue queue = session.queue()();
   size_t bytes = 0;
   CheckClblast(clblast::GemmTempBufferSize<float>(kLayout, kAsIs, kAsIs, n, n, n, 0, n, 0, n, 0, n,
                                                   &queue, bytes));
-  // A part of the rows may need padding where the whole does not.
+  // A call on some of the rows may need padding even if a call on the whole matrix does not.
   return MakeScratch(
       session,
       std::max<uint64_t>(bytes, 3 * Product({RoundUp(n, 128), RoundUp(n, 128), sizeof(float)})));
@@ -52,7 +53,8 @@ BENCHMARK_DEFINE_F(ClblastMatmul, Gemm)(benchmark::State& state) {
     return cl::Event(event);
   };
 
-  // As long as is safe: each call pads B again, which would be unfair to the library.
+  // Make each call as long as watchdogs allow. Every call pads B again, so many short calls would
+  // be unfair to the library.
   const Pacing pacing = FindPace(session(), n, kLongestLaunchSeconds,
                                  [&](uint64_t rows) { return Events{multiply_rows(0, rows)}; });
   Workload workload =

@@ -16,7 +16,7 @@ constexpr float kLargestExactFloat = 1 << 24;
 static_assert(kLargestMatrix < kLongPeriod);
 static_assert(kLargestEntry * kLargestEntry * kLargestMatrix < kLargestExactFloat);
 
-// Modulo 2^64.
+// The dot product of `row` and `vector`, modulo 2^64.
 uint64_t RowTimes(std::span<const float> row, const std::vector<uint64_t>& vector) {
   uint64_t sum = 0;
   for (size_t i = 0; i < row.size(); ++i)
@@ -41,8 +41,9 @@ void ExpectWholeNumbers(std::span<const float> row, uint64_t row_index) {
   }
 }
 
-// Freivalds' check, C r = A (B r), in n^2 steps. The entries of r are odd, so one wrong element
-// always shows; several hide each other with a chance below 2^-38.
+// Freivalds' check: for a random vector r, C r must equal A (B r), which takes only n^2 steps. The
+// entries of r are odd, so a single wrong element is always detected. The chance that several
+// errors cancel is below 2^-38.
 Verifier Freivalds(Session& session, uint64_t n, const std::vector<float>& a,
                    const std::vector<float>& b) {
   std::vector<uint64_t> r = session.Random<uint64_t>(n, INT64_MIN, INT64_MAX);

@@ -13,12 +13,14 @@ namespace {
 constexpr uint64_t kRowsOfBPackedTogether = 16;
 constexpr uint64_t kFewestPanelGroupsInUnit = 8;
 
-// OpenCL has no query for a core's own cache, but PoCL gives its size as that of local memory.
+// The size of a core's L2 cache. OpenCL has no query for it, but PoCL reports it as the size of
+// local memory.
 uint64_t SecondCacheBytes(const Device& device) {
   return std::clamp<uint64_t>(device.local_memory, 256 * kKiB, kMiB);
 }
 
-// Each slab reads and writes all of C, so slabs are deep. They are also equal, or nearly.
+// Returns how many values of k a slab has. Each slab reads and writes all of C, so deep slabs save
+// memory traffic. k is divided into slabs of nearly equal depth.
 uint64_t SlabDepth(const Device& device, uint64_t n) {
   const uint64_t deepest = SecondCacheBytes(device) >= 512 * kKiB ? 1024 : 512;
   return DivideUp(n, DivideUp(n, deepest));
@@ -32,7 +34,8 @@ Launch ByPanels(Session& session, const Matrices& m, uint64_t rows, uint64_t col
   const uint64_t across = DivideUp(m.n, columns);
   const uint64_t slab = SlabDepth(device, m.n);
   const uint64_t b_panel_bytes = columns * slab * sizeof(float);
-  // The panels of B that a group takes fill half of the cache, unless that would leave units idle.
+  // A group takes enough panels of B to fill half of the L2 cache, or fewer if there would
+  // otherwise be too few groups to keep the compute units busy.
   const uint64_t span = std::max<uint64_t>(
       1, std::min(SecondCacheBytes(device) / 2 / b_panel_bytes,
                   down * across / (kFewestPanelGroupsInUnit * device.compute_units)));

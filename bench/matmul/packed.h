@@ -1,4 +1,4 @@
-// The product in a CPU's shape: packed panels, blocked for the registers and the caches.
+// The matrix product for CPUs: packed panels, blocked for the registers and the caches.
 #pragma once
 
 #include <cstdint>

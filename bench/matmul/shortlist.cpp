@@ -13,7 +13,7 @@ constexpr size_t kLongestShortlist = 3;
 constexpr double kErrorOfEstimate = 1.08;
 constexpr double kLeastGainOfPair = 1.005;
 
-// Of the busiest unit, for `rows` of the product's n.
+// Estimates the busiest compute unit's time for `rows` of the product's n rows, in arbitrary units.
 double EstimatedTime(const TileSpeed& tile, uint64_t rows, uint64_t n, uint64_t units) {
   const uint64_t tiles = DivideUp(DivideUp(rows, tile.rows) * DivideUp(n, tile.columns), units);
   return static_cast<double>(std::max(tiles, tile.together) * tile.rows * tile.columns) / tile.rate;

@@ -22,7 +22,8 @@ const std::vector<TileSpeed> kWgmmaTiles = {
 };
 const TileSpeed kMmaTile = {"128x128_mma", 128, 128, 250};
 
-// Whole slabs, and at least one of the largest tiles.
+// The operands are padded to a whole number of the kernel's slabs, and to at least the largest
+// tile.
 uint64_t PaddedSide(uint64_t n) { return std::max<uint64_t>(256, RoundUp(n, 64)); }
 
 Input HalfOperand(Session& session, const std::vector<float>& period, uint64_t n) {

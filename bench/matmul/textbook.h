@@ -1,4 +1,4 @@
-// The textbook's kernels, which are also among the tuned rung's candidates.
+// The textbook kernels, which matmul/tuned may also try.
 #pragma once
 
 #include <string_view>

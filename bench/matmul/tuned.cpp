@@ -19,13 +19,16 @@ namespace {
 
 struct MatmulTile {
   const char* name;
-  uint64_t block_m;  // A work-item's results.
+  uint64_t block_m;  // The block of results that one work-item computes.
   uint64_t block_n;
-  uint64_t tile_m = 0;  // A group's; 0 for a CPU's shape, whose groups are one work-item.
+  // The tile that one work-group computes. It is 0 for the packed CPU kernels, whose groups are one
+  // work-item.
+  uint64_t tile_m = 0;
   uint64_t tile_n = 0;
   uint64_t depth = 0;
-  uint64_t teams = 1;  // That share out k within a group.
-  // Given for the tiles that use NVIDIA's asynchronous copies, as TileSpeed has them: an H100's.
+  uint64_t teams = 1;  // Teams of work-items that split k within a group.
+  // TileSpeed's `rate` and `together` on an H100. They are given only for the tiles that use
+  // NVIDIA's asynchronous copies.
   double tflops = 0;
   uint64_t together = 1;
 
@@ -38,7 +41,7 @@ struct MatmulTile {
   }
 };
 
-// In the order of trial.
+// In the order in which they are tried.
 constexpr MatmulTile kMatmulTiles[] = {
     {"128x256_8x16_async", 8, 16, 128, 256, 8, 1, 55},
     {"128x128_8x16_async", 8, 16, 128, 128, 8, 1, 49, 2},
@@ -58,11 +61,12 @@ constexpr MatmulTile kMatmulTiles[] = {
     {"packed_4x16", 4, 16},
 };
 
-// The rung "tiled", which may win where a matrix is too small for any other tile to spread out.
+// This variant is matmul/tiled's kernel. It may win when a matrix is too small for any other tile
+// to spread over the compute units.
 constexpr const char* kTextbookTile = "16x16_1x1";
 constexpr uint64_t kLargestForTextbookTile = 192;
 constexpr const char* kOtherTextbookRungs[] = {"register_tiled", "naive", "transposed"};
-// Up to here, packing may take a CPU longer than the whole of the naive product.
+// Up to this size, packing alone may take a CPU longer than the whole naive product.
 constexpr uint64_t kLargestForNaiveOnCpu = 32;
 
 const MatmulTile* FindTile(std::string_view name) {
@@ -70,17 +74,17 @@ const MatmulTile* FindTile(std::string_view name) {
   return tile == std::end(kMatmulTiles) ? nullptr : tile;
 }
 
-// One tile for most of the rows, and a smaller one for the last.
+// Names a variant that uses one tile for most of the rows, and a smaller one for the last rows.
 std::string PairName(const std::string& first, const std::string& last) {
   return first + "+" + last;
 }
 
-// Hopper's driver takes far more local memory than it reports.
+// Hopper's driver allows far more local memory than it reports.
 bool FitsLocalMemory(const Device& device, const MatmulTile& tile) {
   return IsHopper(device) || tile.LocalBytes() <= device.local_memory;
 }
 
-// The product's rows from `first_row` up to `end_row`.
+// Computes the product's rows from `first_row` up to `end_row`.
 Pass ByBlocks(Session& session, const Matrices& m, const MatmulTile& tile, uint64_t first_row,
               uint64_t end_row) {
   session.RequireGroup(tile.Items(),
@@ -109,7 +113,7 @@ Launch ByPair(Session& session, const Matrices& m, const MatmulTile& first,
   return m.LaunchOf({ByBlocks(session, m, first, 0, cut), ByBlocks(session, m, last, cut, m.n)});
 }
 
-// Their speeds are known, so most need not be built.
+// Returns the asynchronous tiles to try. Their rates are known, so most need not be built.
 std::vector<std::string> AsyncTilesFor(const Device& device, uint64_t n) {
   std::vector<TileSpeed> rivals;
   for (const MatmulTile& tile : kMatmulTiles) {
@@ -123,8 +127,9 @@ std::vector<std::string> AsyncTilesFor(const Device& device, uint64_t n) {
   return names;
 }
 
-// The sums should fill most of the registers: 32 of 16 floats in AVX-512, and 16 of 8 in AVX2. Of 4
-// floats NEON has 32, but SSE 16.
+// The sums should fill most of the vector registers. AVX-512 has 32 registers of 16 floats, and
+// AVX2 has 16 of 8. A width of 4 may mean NEON, with 32 registers, or SSE, with 16, so two tiles
+// are tried there.
 std::vector<std::string> PackedTilesFor(uint32_t vector_width) {
   if (vector_width >= 16) return {"packed_12x32"};
   if (vector_width == 4) return {"packed_6x16", "packed_4x16"};
@@ -148,7 +153,7 @@ std::vector<std::string> TilesToTry(const Device& device, uint64_t n) {
   for (const MatmulTile& tile : kMatmulTiles) {
     if (!tile.IsAsync() && !tile.IsPacked()) names.emplace_back(tile.name);
   }
-  // It needs no barrier, so it may still win on a CPU that tells of no vectors.
+  // The packed kernel needs no barrier, so it may still win on a CPU that reports no vector width.
   if (width == 1 && device.IsCpu()) names.push_back(PackedTilesFor(width).front());
   names.emplace_back(kTextbookTile);
   if (!is_known) std::ranges::copy(kOtherTextbookRungs, std::back_inserter(names));
@@ -174,7 +179,7 @@ class TunedMatmul : public DeviceBenchmark {
       names.emplace_back(tile.name);
       if (tile.IsAsync()) names.push_back(PairName(kMatmulTiles[0].name, tile.name));
     }
-    names.push_back(PairName("64x64_4x4", "32x32_4x4"));  // One that any device can run.
+    names.push_back(PairName("64x64_4x4", "32x32_4x4"));  // A pair that any device can run.
     TunedOver({{.name = "tile", .on_gpu = names}});
     SizeAtMost(kLargestMatrix);
     InOverview("n:{size}$", "(1024|4096)");

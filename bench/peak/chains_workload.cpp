@@ -14,8 +14,9 @@
 namespace clgauge {
 namespace {
 
-// Calibrated trip counts are 5 above a multiple of 64. Little is left for the slow remainder loop,
-// and neither half of such a count is a multiple of an 8-bit recurrence's period.
+// Calibrated trip counts are 5 above a multiple of 64. That leaves few trips for the slow remainder
+// loop. Also, the 8-bit recurrences are periodic, and half of such a count, rounded either way, is
+// not a multiple of their period.
 constexpr uint64_t kTripStep = kMostUnrolledTrips;
 constexpr uint64_t kTripExcess = 5;
 constexpr uint64_t kUsualTrips = 63 * kTripStep + kTripExcess;
@@ -28,12 +29,13 @@ struct ChainLaunch {
   bool can_grow = false;
 };
 
-// Calibration goes up to `most_trips`, and then adds groups.
+// As `scale` grows, the launch gets more trips until it has `most_trips`, and then more
+// work-groups.
 ChainLaunch SizeLaunch(const Device& device, const Chains& chains, const FixedLaunch& fixed,
                        uint64_t most_trips, uint64_t scale) {
   ChainLaunch launch{.group_size = fixed.local_size.value_or(1),
                      .chunk = fixed.chunk_iters.value_or(std::max(kUsualChunkIters, most_trips))};
-  if (chains.PassesThroughHalf()) {  // Whole numbers are exact up to 2,048.
+  if (chains.PassesThroughHalf()) {  // half holds whole numbers exactly only up to 2,048.
     launch.chunk =
         std::min(launch.chunk, (chains.step == Step::kCount ? 31 : 15) * kTripStep + kTripExcess);
   }
@@ -56,12 +58,14 @@ ChainLaunch SizeLaunch(const Device& device, const Chains& chains, const FixedLa
   return launch;
 }
 
-// A short sample needs about as many work-groups as a long one, or they do not fill the device:
-// with one for each compute unit, an H100's peak/long16 loses 12%. So it gets fewer trips instead.
+// Returns the most trips for a short sample on a shared GPU. A short sample needs about as many
+// work-groups as a long one to fill the device: with one group per compute unit, an H100's
+// peak/long16 loses 12%. So the sample is shortened by cutting trips instead.
 uint64_t BriefTrips(const Chains& chains) {
   constexpr uint64_t kMultiplyAddsInItem = 16384;
-  // Loading and folding its chains costs a work-item as much as 15 trips. A loop that would be left
-  // with fewer than these has so many chains that it fills the device with few groups.
+  // Loading and hashing its chains costs a work-item as much as 15 trips, so the loop must not be
+  // too short. A kernel that would get fewer than kFewestTrips keeps the usual number: it has so
+  // many chains that few groups fill the device.
   constexpr uint64_t kFewestTrips = 256;
   const uint64_t steps = DivideUp(kMultiplyAddsInItem, chains.MultiplyAddsInTrip() * kTripStep);
   const uint64_t trips = steps * kTripStep + kTripExcess;
@@ -123,8 +127,8 @@ Workload OneWaveWorkload(Session& session, const Chains& chains, uint64_t scale)
   FixedLaunch fixed{.iters = LaunchFromFlags().iters,
                     .local_size = group_size,
                     .chunk_iters = LaunchFromFlags().chunk_iters};
-  // A CPU's core runs its groups one after the other. A GPU's unit would run them together, so
-  // there only the trips can grow.
+  // A CPU core runs its work-groups one after the other. A GPU's compute unit would run them
+  // together, so a GPU gets one group per unit, and only the number of trips can grow.
   if (!device.IsCpu()) fixed.work_items = device.compute_units * group_size;
   const uint64_t most_trips = device.IsCpu() ? kUsualTrips : kMostChunkIters;
   Workload workload =

@@ -1,4 +1,4 @@
-// What the command line fixes of the launch of peak and fma_sweep.
+// The launch parameters of peak and fma_sweep that the command line can fix.
 #pragma once
 
 #include <cstdint>

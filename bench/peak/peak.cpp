@@ -18,7 +18,7 @@ struct PeakType {
   Arithmetic arithmetic;
   Step as_factor;
   Step as_addend;
-  std::string spelling = "expr";  // Floats try several.
+  std::string spelling = "expr";  // Floating-point types ignore this, and try several.
 };
 
 const PeakType kDouble{"double", {"double", 64, true}, Step::kCount, Step::kShear};
@@ -34,12 +34,14 @@ bool IsNarrowInteger(const Arithmetic& arithmetic) {
   return !arithmetic.is_float && arithmetic.bits < 32;
 }
 
-// A GPU needs 8 independent lanes in each work-item, and more hide the loop better where a
-// multiply-add issues every cycle. A CPU needs most of its 16 or 32 vector registers, of which an
-// integer chain takes two. Every count costs a build.
+// Returns the numbers of chains to try. The lists are short, because each number costs a build.
 //
-// NVIDIA widens each short or char product in an instruction of its own. It keeps up only in the
-// addend shape, and with 16 lanes.
+// A GPU needs 8 independent lanes in each work-item, and more lanes hide the loop overhead better
+// for types that issue a multiply-add every cycle. A CPU needs to use most of its 16 or 32 vector
+// registers, and an integer chain takes two.
+//
+// NVIDIA needs an extra instruction to widen each short or char product. It keeps up with those
+// only in the addend shape, and with 16 lanes.
 Axis ChainsAxis(const Arithmetic& arithmetic, unsigned width) {
   const auto counts = [](std::initializer_list<unsigned> wanted) {
     std::vector<std::string> distinct;
@@ -72,8 +74,9 @@ std::vector<Axis> PeakAxes(const PeakType& type, unsigned width) {
   return axes;
 }
 
-// PoCL on x86 compiles vectors as they are written, slowly, so what is known there is not tried.
-// Twelve registers of floats hide any such CPU's latency, and fit. An integer chain takes two.
+// PoCL on x86 keeps vectors as they are written, and is slow to compile, so variants that are known
+// to lose there are not tried. Twelve registers of floats hide the latency of any such CPU, and do
+// not spill. An integer chain takes two registers.
 Shortlist KnownVariants(const Device& device, const PeakType& type, unsigned width) {
   const unsigned register_bits = 32 * OwnVectorWidth(device);
   const unsigned bits = type.arithmetic.bits * width;
@@ -142,7 +145,7 @@ BENCHMARK_DEFINE_F(PeakMixed, HalfIntoFloat)(benchmark::State& state) {
 }
 BENCHMARK_REGISTER_F(PeakMixed, HalfIntoFloat)->Name("peak/mixed")->UseManualTime();
 
-// In the first spelling that the device takes.
+// Returns chains of dot products, in the first spelling that works on the device.
 Chains DotChains(Session& session) {
   const Device& device = session.device();
   const auto spelt = [&](const std::string& spelling, const std::string& options) {
@@ -158,7 +161,7 @@ Chains DotChains(Session& session) {
                     return ProbeWords{DotOfBytes(in[0], in[1]) + in[2]};
                   }};
   std::vector<Chains> ways;
-  // Other makers' compilers may abort on PTX, rather than refuse it.
+  // Try PTX only on NVIDIA: other vendors' compilers may abort on it, rather than report an error.
   if (device.nvidia_capability > 0) ways.push_back(spelt("dp4a", ""));
   ways.push_back(spelt("dot", ListsLanguage(device, 300) ? "-cl-std=CL3.0" : ""));
   for (const Chains& way : ways) {

@@ -1,4 +1,5 @@
-// A checked kernel of any length, on a queue of its own, to run beside other work.
+// A kernel of adjustable duration whose output is checked. It has its own queue, so that it can run
+// beside other work.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +14,9 @@ class BusyKernel {
  public:
   BusyKernel(Session& session, uint64_t groups);
 
-  // The trips that last about `nanoseconds`, as far as one short launch allows.
+  // Returns the number of trips that takes about `nanoseconds`, capped to fit one short launch.
   cl_uint TripsLasting(double nanoseconds);
-  // Its launch is flushed and not awaited.
+  // The workload's launch flushes the queue and returns without waiting.
   Workload WorkloadOf(cl_uint trips);
 
  private:
@@ -29,7 +30,7 @@ class BusyKernel {
 
 // The time of one checked sample on the host's clock, less the cost of a launch and its wait.
 double TimeAlone(Session& session, const Workload& workload);
-// The least of a few.
+// The shortest of three such times.
 double BestTimeAlone(Session& session, const Workload& workload);
 
 }  // namespace clgauge

@@ -10,8 +10,10 @@
 namespace clgauge {
 namespace {
 
-// Launches take turns among several kernels, each with its own output and always on the same queue:
-// queues may not write one buffer at once, and a driver may order the launches that share one.
+// A stream of tiny launches, spread over one or more queues. The launches rotate among several
+// kernel objects, each with its own output buffer and always on the same queue. One buffer would
+// not do: two queues may not write a buffer at once, and a driver may serialise launches that share
+// a buffer.
 class LaunchStream {
  public:
   static constexpr int kKernels = 8;
@@ -56,8 +58,8 @@ class LaunchStream {
         queues_[i % queues_.size()]->enqueueNDRangeKernel(kernels[i], cl::NullRange, 1, 1);
       }
     }
-    // Every queue is under way before the host waits for the first. It waits for markers, because
-    // in Mesa 22 clFinish does not wait for what was flushed before.
+    // Flush every queue before the host waits for any. The host waits for markers, because in Mesa
+    // 22 clFinish does not wait for commands that were flushed earlier.
     Events ends;
     for (const DrainedQueue& queue : queues_) {
       queue->enqueueMarkerWithWaitList(nullptr, &ends.emplace_back());

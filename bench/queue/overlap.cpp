@@ -10,12 +10,14 @@ namespace clgauge {
 namespace {
 
 constexpr uint64_t kOverlappedBytes = 32 * kMiB;
-// A little shorter than the copy, so that an error in the balance does not show in a full overlap.
+// The kernel is made a little shorter than the copy. With full overlap, a small error in its length
+// then does not change the total time.
 constexpr double kKernelShareOfCopy = 0.9;
 constexpr double kSmallKernelNs = 2e6;
 
-// A sample starts `kernel` and then `other`, whose call may hold the host. Each is also timed alone
-// just before, so that a drifting device changes all three times alike.
+// A sample starts `kernel` first, because the call that starts `other` may block the host. Each is
+// also timed alone just before the sample, so that a drift in the device's speed changes all three
+// times alike.
 Workload Overlapping(Session& session, const Work& work, const Workload& kernel,
                      const Workload& other, const char* other_counter) {
   const auto counters = std::make_shared<Counters>();

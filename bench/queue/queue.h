@@ -11,7 +11,8 @@ inline constexpr size_t kBusyKernelStarts = 7;
 
 inline ProgramSpec QueueProgram() { return {kernels::queue, {{"STARTS", kBusyKernelStarts}}}; }
 
-// A queue as an application has it: without profiling, for which some drivers charge each command.
+// Returns a queue without profiling, as an application would use. On some drivers, profiling adds a
+// cost to every command.
 inline cl::CommandQueue UnprofiledQueue(const Session& session,
                                         cl_command_queue_properties properties = 0) {
   cl_int status = CL_SUCCESS;

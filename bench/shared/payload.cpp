@@ -37,8 +37,8 @@ std::mt19937_64 PatternGenerator(const Session& session) {
   return std::mt19937_64(seeds);
 }
 
-// Returns two periods of a random pattern. No byte is 0, which is what fresh memory holds, and no
-// byte equals the byte one page before it.
+// Returns two periods of a random pattern. No byte is 0, which is what fresh memory holds. Within a
+// period, no byte equals the byte one page before it.
 std::vector<uint8_t> RandomPattern(const Session& session) {
   std::mt19937_64 random = PatternGenerator(session);
   std::vector<uint8_t> pattern(2 * kPatternBytes);

@@ -2,9 +2,9 @@
 //
 // A transfer that copies nothing must not pass because an earlier sample left the same data in the
 // destination, in a driver's staging area or in recycled memory. So the data repeats a random
-// pattern with a long odd period, and each sample starts one page further into the pattern: the
-// first at byte 4096, the next at 8192, and so on. Every byte then differs from the previous
-// sample's, so stale data fails the check, and nothing needs poisoning.
+// pattern with a long odd period, in which bytes one page apart differ. Each sample starts one page
+// further into the pattern: at byte 4096, then at 8192, and so on up to kLargestShift, and then at
+// 0 again. Stale data therefore fails the check, and nothing needs poisoning.
 #pragma once
 
 #include <cstddef>

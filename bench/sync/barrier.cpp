@@ -9,7 +9,7 @@ namespace {
 
 constexpr uint64_t kBarriersInTrip = 8;
 
-// One group runs alone: others would hide its waiting.
+// Launches a single work-group, because other groups would hide its waiting time.
 Workload PassingRound(Session& session, const std::vector<uint32_t>& starts, cl_uint gain,
                       uint64_t scale) {
   const size_t size = starts.size();
@@ -18,7 +18,8 @@ Workload PassingRound(Session& session, const std::vector<uint32_t>& starts, cl_
   const cl::Kernel kernel = session.Kernel({kernels::barrier}, "pass_round");
   session.RequireGroupSize(kernel, size);
 
-  const cl_uint reach = KernelCount(size / 2 + 1);  // Into another wave, if the group has two.
+  // Far enough to read from another wave, if the group has more than one.
+  const cl_uint reach = KernelCount(size / 2 + 1);
   const cl_uint trips = KernelCount(std::min<uint64_t>(4 * scale + 1, kMostLoopTrips));
   const uint64_t rounds = trips * kBarriersInTrip;
   const OutputPtr out = MakeOutput(session, row_bytes, Each<uint32_t>([=](uint64_t item) {

@@ -13,13 +13,14 @@ namespace clgauge {
 namespace {
 
 constexpr size_t kCollectiveChains = 4;
-constexpr size_t kCollectiveSteps = 8;  // Of each chain in a trip.
+constexpr size_t kCollectiveSteps = 8;  // Steps of each chain in one trip.
 constexpr cl_uint kCollectiveTrips = 251;
 
 struct Collective {
   const char* name;
   const char* in_kernel;
-  bool is_shuffle = false;  // Each lane reads another; otherwise all get the same word.
+  // If true, each lane reads a different lane. Otherwise all lanes get the same word.
+  bool is_shuffle = false;
   bool is_sum = false;
 };
 
@@ -36,7 +37,8 @@ Way WayOfCollective(Session& session, const Collective& collective) {
   };
   const char* khr = collective.is_shuffle ? "cl_khr_subgroup_shuffle" : "cl_khr_subgroups";
   const bool has_intel = device.HasExtension("cl_intel_subgroups");
-  // OpenCL 2.1 took broadcast and reduce into its core, where they need no extension's name.
+  // Broadcast and reduce became core features in OpenCL 2.1, so a device may have them without
+  // listing the extension.
   const bool in_core =
       !collective.is_shuffle && device.Query<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS).value_or(0) > 0;
 
@@ -55,7 +57,7 @@ Way WayOfCollective(Session& session, const Collective& collective) {
                          ways);
 }
 
-// What a work-item leaves.
+// What each work-item writes: its result, and its place among the sub-groups.
 struct LaneReport {
   uint32_t result;
   uint32_t place;
@@ -65,7 +67,8 @@ struct LaneReport {
   uint32_t Lane() const { return place & 1023; }
 };
 
-// The work-items of each sub-group, by lane. Throws unless the reports agree with each other.
+// Returns the work-items of each sub-group, in order of lane. Throws WrongOutput if the reports
+// contradict each other.
 std::vector<std::vector<size_t>> SubGroupsOf(std::span<const LaneReport> group) {
   std::map<uint32_t, std::vector<size_t>> by_id;
   for (size_t item = 0; item < group.size(); ++item) by_id[group[item].SubGroup()].push_back(item);
@@ -84,7 +87,8 @@ std::vector<std::vector<size_t>> SubGroupsOf(std::span<const LaneReport> group) 
   return sub_groups;
 }
 
-// One chain of one sub-group, as the kernel runs it.
+// Runs one chain of one sub-group on the host, as the kernel does, and returns each lane's last
+// word.
 std::vector<uint32_t> Collected(const Collective& collective, std::vector<uint32_t> words) {
   const size_t lanes = words.size();
   std::vector<uint32_t> sources;
@@ -99,6 +103,9 @@ std::vector<uint32_t> Collected(const Collective& collective, std::vector<uint32
   return words;
 }
 
+// The workload of a sub-group case. The results depend on how the device divides a work-group into
+// sub-groups, which the host cannot know in advance. So each work-item reports its place with its
+// result. The host checks that the places fit together, and repeats the arithmetic for them.
 class SubGroupCalls {
  public:
   SubGroupCalls(Session& session, const Collective& collective)
@@ -127,7 +134,7 @@ class SubGroupCalls {
  private:
   cl::Kernel Kernel() const { return session_.Kernel(way_.program, "collect"); }
 
-  // The group's words as they must be, given the sub-groups that the device says it made.
+  // Returns a work-group's expected output, given the sub-groups that its work-items report.
   std::vector<uint32_t> Expected(std::span<const LaneReport> group) const {
     std::vector<uint32_t> expected(2 * group.size());
     for (const std::vector<size_t>& items : SubGroupsOf(group)) {
@@ -150,7 +157,7 @@ class SubGroupCalls {
               for (size_t at = 0; at < part.size(); at += group_bytes) {
                 const std::span group = part.subspan(at, group_bytes);
                 const std::span words = ElementsOf<uint32_t>(group);
-                // A group is usually divided as the one before it was.
+                // A work-group usually has the same sub-groups as the one before.
                 if (std::ranges::equal(words, expected)) continue;
                 expected = Expected(ElementsOf<LaneReport>(group));
                 ExpectEqual(words, expected.data(), (offset + at) / sizeof(uint32_t));

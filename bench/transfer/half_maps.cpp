@@ -46,16 +46,16 @@ Counters TimedMemcpy(std::byte* to, const std::byte* from, uint64_t bytes) {
   return {{"memcpy_ns", watch.Nanoseconds()}};
 }
 
-// Whether a map is the buffer's own memory. Changing a mapped buffer to see whether the map follows
-// would be undefined, so this compares addresses.
+// Whether mapping the buffer gives its own memory, and not a copy. This compares addresses, because
+// changing a mapped buffer to see whether the map changes too would be undefined behaviour.
 bool IsMappedInPlace(const Route& route, const Buffer& buffer) {
   const uint64_t on_device = route.payload.AddressOnDevice(buffer);
   OpenMap first(route, buffer);
   OpenMap second(route, buffer);
   first.Map(CL_MAP_READ);
   second.Map(CL_MAP_READ);
-  // A device that shares the host's memory may know it by other addresses. There, only a driver
-  // that gives each map a place of its own is known to copy.
+  // A device that shares the host's memory may see that memory at other addresses. On such a
+  // device, the driver is known to copy only if two maps get different addresses.
   return reinterpret_cast<uintptr_t>(first.data()) == on_device ||
          (route.session.device().shares_host_memory && first.data() == second.data());
 }
@@ -63,7 +63,7 @@ bool IsMappedInPlace(const Route& route, const Buffer& buffer) {
 Workload RatedIfCopied(const Route& route, const Buffer& buffer, Workload workload) {
   Allocating(route.bytes, [&] {
     if (IsMappedInPlace(route, buffer)) MarkZeroCopy(workload);
-    route.queue->finish();  // No sample is to wait for those maps to end.
+    route.queue->finish();  // Keep those unmaps out of the first sample.
   });
   return Warmed(std::move(workload));
 }
@@ -99,7 +99,7 @@ BENCHMARK_DEFINE_F(HalfMap, Map)(benchmark::State& state) {
     map.Map(CL_MAP_READ);
     return Events();
   });
-  // This comes after the timed part and before the check, which reads the copy.
+  // sample_counters runs after the timed part and before the check, which reads this copy.
   workload.sample_counters = [&] {
     Counters copying = TimedMemcpy(route.to_host.data(), map.data(), route.bytes);
     Await(map.Unmap());

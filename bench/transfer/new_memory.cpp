@@ -1,4 +1,5 @@
-// From the host to device memory that the mode brings itself, under the lease of the first buffer.
+// Uploads into device memory that the transfer mode allocates itself. That memory replaces the
+// route's first buffer, and is counted under that buffer's MemoryLease.
 #include <functional>
 #include <memory>
 
@@ -13,7 +14,7 @@ const cl::Buffer& CreateDestination(Route& route, cl_mem_flags flags = 0, void* 
              cl::Buffer(route.session.handle(), CL_MEM_READ_ONLY | flags, route.bytes, host);
 }
 
-// Releasing the buffer is not timed.
+// Times `move`, which brings its own destination. Releasing that buffer is not timed.
 Workload Creating(Route& route, const std::function<Events()>& move) {
   route.to_device.handle = nullptr;
   route.AddHostSource(HostMemory::kPageable);
@@ -68,7 +69,8 @@ BENCHMARK_REGISTER_F(Transfer, CopyHostPtr)
     ->Apply(TransferSizes)
     ->UseManualTime();
 
-// This memory and the next may stay on the host until it is read, so a kernel reads all of it.
+// With CL_MEM_USE_HOST_PTR, and with SVM below, the data may stay on the host until it is read. So
+// the timed part includes a kernel that reads all of it.
 BENCHMARK_DEFINE_F(Transfer, UseHostPtr)(benchmark::State& state) {
   Route route(session(), state.range(0));
   route.matched_in_sample = true;
@@ -96,7 +98,8 @@ BENCHMARK_DEFINE_F(Transfer, Svm)(benchmark::State& state) {
                 "clEnqueueSVMMemcpy");
     return route.payload.Match(svm.get());
   });
-  svm = AllocateSvm(session(), route.bytes);  // Only now that the first buffer is released.
+  // Allocated after Creating has released the route's first buffer.
+  svm = AllocateSvm(session(), route.bytes);
   Measure(state, Warmed(workload));
 }
 BENCHMARK_REGISTER_F(Transfer, Svm)

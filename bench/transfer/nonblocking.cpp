@@ -1,4 +1,4 @@
-// Writes and reads that are asked not to block, and how long they hold the host all the same.
+// Non-blocking writes and reads, and how long their calls block the host all the same.
 #include <memory>
 
 #include "bench/transfer/transfer.h"

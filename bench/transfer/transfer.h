@@ -14,7 +14,7 @@ class Transfer : public DeviceBenchmark {
   }
 };
 
-// Where nothing is copied, bytes over time would be no bandwidth.
+// If nothing is copied, bytes divided by time is not a bandwidth, so the row gets no rate.
 inline void MarkZeroCopy(Workload& workload) {
   workload.work.unit = Unit::kNoRate;
   workload.facts.warnings[Warning::kZeroCopy];
@@ -25,7 +25,8 @@ inline void TransferSizes(Benchmark* cases) {
       UsualSizes<4 * kKiB, kMiB, 32 * kMiB, 512 * kMiB, kGiB, 2 * kGiB, 4 * kGiB, 6 * kGiB>);
 }
 
-// For a mode that takes another one apart, whose own cases show the whole curve.
+// For a transfer mode that times the parts of another mode, whose cases already cover all the
+// sizes.
 inline void FewTransferSizes(Benchmark* cases) {
   cases->ArgName("bytes")->Apply(UsualSizes<32 * kMiB, 512 * kMiB>);
 }

@@ -1,4 +1,4 @@
-// From the host to a buffer that exists.
+// From the host to an existing device buffer.
 #include <functional>
 
 #include "bench/transfer/transfer.h"
