@@ -69,7 +69,7 @@ std::vector<Environment> ListEnvironments(const std::vector<Platform>& platforms
 std::vector<Environment> ChooseEnvironments(const std::vector<Environment>& all,
                                             const std::string& list) {
   std::vector<Environment> chosen;
-  // Matched against the known names rather than split, since a name may hold a comma.
+  // Match the list against the known names instead of splitting it, since a name may hold a comma.
   for (size_t at = 0; (at = list.find_first_not_of(',', at)) != std::string::npos;) {
     const std::string rest = list.substr(at) + ",";
     const auto named = std::find_if(all.begin(), all.end(), [&](const Environment& e) {

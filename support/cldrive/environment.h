@@ -8,7 +8,7 @@
 
 namespace clgauge::drive {
 
-// As the driver words them: cldrive trims nothing.
+// The strings exactly as the driver reports them, since cldrive does not trim them.
 struct DeviceStrings {
   cl_device_type type = 0;
   std::string platform;
@@ -28,7 +28,7 @@ struct Environment {
 
 std::vector<Environment> ListEnvironments(const std::vector<Platform>& platforms);
 
-// Those that a comma-separated list names, or all if it is empty. Throws UsageError.
+// Returns the devices that a comma-separated list names, or all if it is empty. Throws UsageError.
 std::vector<Environment> ChooseEnvironments(const std::vector<Environment>& all,
                                             const std::string& list);
 

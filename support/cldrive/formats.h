@@ -29,7 +29,7 @@ struct InstanceReport {
 
 enum class DriveFormat { kCsv, kCsv6, kPb, kPbText };
 
-// For the two CSV formats, which are written as the kernels end.
+// For the two CSV formats, whose rows are written as each kernel finishes.
 std::string CsvHeader(DriveFormat format);
 std::string CsvRows(DriveFormat format, const InstanceReport& instance, const KernelReport& report);
 

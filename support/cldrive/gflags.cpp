@@ -32,8 +32,9 @@ std::string FlagIn(const std::string& word) {
   return "--" + name;
 }
 
-// As CLI11 wants them: reversed, with two dashes, and each value a word of its own, since it would
-// give "--flag=" the next word.
+// Rewrites the arguments as CLI11 needs them: in reverse order, with two dashes before each flag,
+// and with each value as a separate word. Given "--flag=", CLI11 would take the next word as the
+// value.
 std::vector<std::string> Respell(const CLI::App& app, const std::vector<std::string>& words) {
   const auto find = [&](const std::string& word) {
     return LooksLikeFlag(word) ? app.get_option_no_throw(FlagIn(word)) : nullptr;
@@ -72,7 +73,7 @@ void AddGflag(CLI::App& app, const FlagSpec& flag) {
       ->trigger_on_parse();
 }
 
-// It may be a pipe, which has no size to ask for.
+// Reads without asking for the file's size, because the file may be a pipe.
 std::string FlagfileBytes(std::istream& file) {
   std::string bytes(kMaxFlagfileBytes + 1, '\0');
   bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());

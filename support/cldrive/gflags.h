@@ -1,5 +1,6 @@
-// The command-line dialect of gflags, which cldrive's users type, on CLI11. Ours are the parts that
-// CLI11 lacks: single dashes before long names, and flags read in place from files and variables.
+// Parses the command-line syntax of gflags, which cldrive uses, on top of CLI11. This file adds
+// what CLI11 lacks: a single dash before a long name, and flags that are read from files and
+// environment variables in the middle of the command line.
 #pragma once
 
 #include <string>
@@ -20,7 +21,7 @@ GflagsExtras ParseGflags(const std::vector<FlagSpec>& flags, const std::vector<s
 
 std::string DescribeGflags(const std::vector<FlagSpec>& flags);
 
-// Decimal or 0x, and within 32 bits.
+// Parses a 32-bit integer, in decimal or in hexadecimal with 0x. Throws UsageError.
 int32_t ParseGflagsInteger(const FlagValue& value);
 
 }  // namespace clgauge::drive

@@ -2,7 +2,7 @@
 
 namespace clgauge::drive {
 
-// All of bench_drive.
+// The main function of bench_drive.
 [[noreturn]] void BenchDriveMain(int argc, char** argv);
 
 }  // namespace clgauge::drive

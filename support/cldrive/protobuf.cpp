@@ -11,7 +11,7 @@
 namespace clgauge::drive {
 namespace {
 
-// The value of the same name in one of the schema's enums, or else `nearest`.
+// Returns the value of Message::Outcome that has the same name as `outcome`, or else `nearest`.
 template <typename Message>
 typename Message::Outcome OutcomeIn(KernelOutcome outcome, typename Message::Outcome nearest) {
   typename Message::Outcome same = nearest;

@@ -1,4 +1,4 @@
-# The part that clgauge_planner shares, which must link neither OpenCL nor the libraries below.
+# The part that the clgauge_planner program also uses. It must not link OpenCL, ICU or muParser.
 add_library(clgauge_signature STATIC
   build_options.cpp
   scalar.cpp

@@ -13,7 +13,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Whether `name` is the field's parameter, the field itself, or a struct on the way to it.
+// Whether `name` names the field, the whole parameter, or a nested struct that contains the field.
 bool NamesField(const Parameter& parameter, const Field& field, std::string_view name) {
   if (name == parameter.name) return true;
   if (!name.starts_with(parameter.name) || name[parameter.name.size()] != '.') return false;
@@ -65,7 +65,7 @@ void CheckArgSpec(const Parameter& parameter, const ArgSpec& spec) {
   }
 }
 
-// A number or a vector of four-byte lanes, without padding.
+// Whether the element is a four-byte number or a vector of such numbers, without padding.
 bool IsWords(const ElementType& element) {
   return !element.is_struct && element.size == 4 * element.fields.size() &&
          std::has_single_bit(element.size) && SizeOf(element.fields[0].scalar) == 4;
@@ -155,7 +155,8 @@ uint64_t Argument::FieldBits(uint64_t element, size_t field) const {
   return ToBits(scalar, FromNumber(scalar, value));
 }
 
-// As FieldBits, to the bit: doubles hold these numbers exactly.
+// A fast path that gives exactly the same bits as FieldBits, since doubles hold these numbers
+// exactly.
 uint32_t Argument::RangeWord(uint64_t index) const {
   const size_t lanes = lane_seeds_.size();
   const uint64_t random =
@@ -244,7 +245,7 @@ Sizes StatedLength(const Parameter& parameter, const ArgSpec& spec) {
   if (!spec.length.empty() || !spec.fill || spec.fill->kind != Fill::kFile) return spec.length;
   const DataFile file = InspectDataFile(spec.fill->path, parameter);
   if (parameter.kind != Parameter::kImage) return {file.bytes / parameter.element.size};
-  // An image's array has its sides, the slowest first, and then its four channels.
+  // An image's NumPy shape lists its dimensions, slowest first, and then its four channels.
   const bool has_sides =
       std::ssize(file.shape) == parameter.image_dimensions + 1 && file.shape.back() == 4;
   return has_sides ? Sizes(file.shape.rbegin() + 1, file.shape.rend()) : Sizes{};

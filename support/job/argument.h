@@ -1,5 +1,8 @@
-// The data that a launch gives one parameter. Any part of it can be computed on its own, so the
-// simulator sees the very bytes that the device will, without building whole buffers.
+// The data that a launch passes to one parameter.
+//
+// The simulator must see exactly the bytes that the device will, but should not have to build a
+// large buffer to read a few elements of it. So every fill, even a random one, is a function of the
+// offset: WordAt computes one word for the simulator, and Generate all the bytes for the device.
 #pragma once
 
 #include <array>
@@ -16,7 +19,7 @@ using Bytes = std::vector<uint8_t>;
 
 class Argument {
  public:
-  // `launch` must give the parameter its value or length. A buffer that it gives no fill gets
+  // `launch` must give the parameter's value or length. A buffer with no fill in `launch` gets
   // `default_fill`. Throws UsageError when the flags do not suit the parameter.
   Argument(const Parameter& parameter, const LaunchSpec& launch, const Fill& default_fill,
            uint64_t seed);
@@ -40,13 +43,14 @@ class Argument {
   uint64_t size_ = 0;
   Fill fill_;
   uint64_t seed_;
-  Bytes fixed_;  // A value, or a file's contents, which repeat.
-  // Set for the commonest contents, a modest range of four-byte numbers, which have a short cut.
+  Bytes fixed_;  // A by-value argument's bytes, or a file's bytes, which repeat to fill the buffer.
+  // These are set only for the commonest fill, a range of four-byte numbers with whole bounds
+  // within 2^24 of zero. RangeWord is a fast path for that fill.
   std::vector<uint64_t> lane_seeds_;
   double range_low_ = 0;
   double range_span_ = 0;
-  // Other words are slow to make, and those of small tables are asked for again and again.
-  mutable std::array<std::pair<uint64_t, uint32_t>, 64> recent_{};  // Offset + 1, and word.
+  // A cache for words of other fills, which are slow to compute. Small tables are read many times.
+  mutable std::array<std::pair<uint64_t, uint32_t>, 64> recent_{};  // {offset + 1, word}
 };
 
 std::vector<Argument> MakeArguments(const Signature& signature, const LaunchSpec& launch,
@@ -58,12 +62,12 @@ void CheckArgSpecs(const Signature& signature, const LaunchSpec& launch);
 // The length that the flags give a buffer, by len: or by the size of its file; empty if none.
 Sizes StatedLength(const Parameter& parameter, const ArgSpec& spec);
 
-// Equal as numbers: NaN equals NaN, +0 equals -0, and padding does not count.
+// Whether two buffers are equal as numbers: NaN equals NaN, +0 equals -0, and padding is ignored.
 bool SameValues(const ElementType& element, const Bytes& a, const Bytes& b);
 
-// A well-mixed function of its argument (SplitMix64's).
+// Hashes a 64-bit number with SplitMix64's mixing function.
 uint64_t Scramble(uint64_t x);
-// A hash of `text`, or of a longer text whose beginning hashed to `before`.
+// Hashes `text`. To hash a text in parts, pass the hash of the earlier parts as `before`.
 uint64_t Digest(std::string_view text, uint64_t before = 0);
 
 }  // namespace clgauge::drive

@@ -1,4 +1,4 @@
-// Reads what --cl_build_opt says.
+// Parses the value of --cl_build_opt.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace clgauge::drive {
 
-// Split at spaces outside double quotes, which are dropped.
+// Splits the options at spaces outside double quotes, and drops the quotes.
 std::vector<std::string> OptionWords(const std::string& build_options);
 
 // The values of one kind of build option: "-D" gives {"N=4"} for both -DN=4 and -D N=4.

@@ -19,7 +19,8 @@ constexpr double kCoarsestRelative = 0.1;
 constexpr uint64_t kValuesForEachOutlier = 1000;
 
 Word WordIn(const Bytes& bytes, size_t offset, Scalar scalar) {
-  if (scalar == Scalar::kFloat) {  // The usual case, of which there may be a billion.
+  // A fast path for the usual type, since a buffer may hold a billion values.
+  if (scalar == Scalar::kFloat) {
     float value = 0;
     std::memcpy(&value, &bytes[offset], sizeof value);
     return FromReal(scalar, value);
@@ -41,11 +42,12 @@ void ForEachValue(const ElementType& element, size_t size, const Visit& visit) {
 }
 
 bool SameBits(const Bytes& a, const Bytes& b, size_t offset, Scalar scalar) {
-  if (SizeOf(scalar) == 4) return std::memcmp(&a[offset], &b[offset], 4) == 0;  // Inlined.
+  // A constant size lets the compiler inline memcmp.
+  if (SizeOf(scalar) == 4) return std::memcmp(&a[offset], &b[offset], 4) == 0;
   return std::memcmp(&a[offset], &b[offset], SizeOf(scalar)) == 0;
 }
 
-// What the written values say of the rounding that they may have met.
+// How many values were written, and their median magnitude. The default tolerances depend on both.
 struct WrittenScale {
   uint64_t written = 0;
   double typical_magnitude = 0;
@@ -63,7 +65,8 @@ WrittenScale ScaleOf(const ElementType& element, const Bytes& before, const Byte
     if (!IsReal(field.scalar)) return true;
     const double magnitude = std::abs(AsReal(WordIn(expected, offset, field.scalar)));
     if (std::isnormal(magnitude)) magnitudes.push_back(magnitude);
-    if (magnitudes.size() == 2 * kMagnitudesSampled) {  // Thinned, to stay even over the buffer.
+    // Drop every other sample and widen the stride, so that the samples span the whole buffer.
+    if (magnitudes.size() == 2 * kMagnitudesSampled) {
       for (size_t i = 0; i < kMagnitudesSampled; ++i) magnitudes[i] = magnitudes[2 * i];
       magnitudes.resize(kMagnitudesSampled);
       stride = 2 * stride + 1;
@@ -74,14 +77,14 @@ WrittenScale ScaleOf(const ElementType& element, const Bytes& before, const Byte
   return scale;
 }
 
-// A sum's rounding error grows with the root of the number of its terms.
+// A sum's rounding error grows with the square root of its number of terms.
 double DefaultRelative(Scalar scalar, double root_of_terms) {
   if (scalar == Scalar::kHalf) return 1e-2;
   const bool is_float = scalar == Scalar::kFloat;
   return std::max(is_float ? 1e-4 : 1e-11, (is_float ? 0x1p-22 : 0x1p-51) * root_of_terms);
 }
 
-// The relative limit and the absolute one.
+// Returns the relative and the absolute tolerance. `usual` is the default relative tolerance.
 std::pair<double, double> LimitsFor(const Tolerance& given, double usual, double magnitude) {
   if (!given.is_coarse) {
     const double relative = given.relative.value_or(usual);

@@ -1,4 +1,4 @@
-// Whether an output is the expected one, within what rounding explains.
+// Compares an output buffer with the expected one, allowing for floating-point rounding.
 #pragma once
 
 #include <cstdint>
@@ -9,22 +9,25 @@
 
 namespace clgauge::drive {
 
-// A real is right within absolute + relative * |expected|. Unset ones get their defaults.
+// A floating-point value is right if its error is at most absolute + relative * |expected|. A limit
+// that is unset gets a default.
 struct Tolerance {
   std::optional<double> relative;
   std::optional<double> absolute;
-  // For inputs on which sums cancel and functions leave their domains. Only gross errors count, in
-  // more than a few of the reals, and none where the expected one is not finite.
+  // Set for the wider inputs, on which sums cancel and functions leave their domains. The limits
+  // are then looser, one floating-point value in 1,000 may be wrong, and any value passes where the
+  // expected one is not finite.
   bool is_coarse = false;
 };
 
-// "" if they agree. Else the first bad index, both values, and how many differ. `before` is what
-// the buffer held at the launch, and `largest_input` the most values that any buffer did. The
-// output may be longer than `expected`.
+// Returns "" if the output matches, and otherwise the first bad index, both values, and how many
+// values differ. `before` is the buffer's contents before the launch. `largest_input` is the number
+// of values in the launch's largest buffer, from which the length of sums is estimated. The output
+// may be longer than `expected`.
 std::string DescribeMismatch(const Parameter& parameter, const Bytes& before, const Bytes& output,
                              const Bytes& expected, uint64_t largest_input, const Tolerance& given);
 
-// Of the values that differ from `before`: whether there is one, and one that is a number.
+// Whether any value differs from `before`, and whether any such value is finite.
 struct Writes {
   bool any = false;
   bool any_number = false;

@@ -12,7 +12,7 @@ namespace clgauge::drive {
 
 namespace {
 
-// For a text that was refused: what its writer may have meant.
+// Returns a hint to add to the error for a rejected expression, or "".
 const char* AdviceOnExpression(const std::string& flag, const std::string& text) {
   if (std::regex_search(text, std::regex(R"(\b(and|or|not)\b|[^&|][&|][^&|])"))) {
     return "; conditions take &&, || and !";
@@ -28,7 +28,7 @@ struct Expression::State {
   std::string flag;
   std::string text;
   std::set<std::string> names;
-  Variables slots;  // The parser points into these.
+  Variables slots;  // The parser holds pointers to these values.
   mu::Parser parser;
 
   [[noreturn]] void Refuse(const std::string& why) const {
@@ -41,7 +41,7 @@ Expression::Expression(const std::string& flag, const std::string& text)
   State& state = *state_;
   state.flag = flag;
   state.text = text;
-  // The parser would take it for an assignment, which is always true.
+  // muParser would read a single = as an assignment, and not as a comparison.
   if (std::regex_search(text, std::regex("(^|[^<>=!])=($|[^=])"))) state.Refuse("compare with ==");
   try {
     mu::Parser& parser = state.parser;

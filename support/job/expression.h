@@ -11,8 +11,8 @@ namespace clgauge::drive {
 
 using Variables = std::map<std::string, double>;
 
-// One or more expressions between commas. Copies share their state, so one thread at a time may
-// evaluate them. Every member throws a UsageError that names the flag.
+// One or more expressions, separated by commas. Copies share their state, so only one thread at a
+// time may evaluate them. Every error is a UsageError that names the flag.
 class Expression {
  public:
   Expression(const std::string& flag, const std::string& text);

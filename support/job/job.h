@@ -1,4 +1,5 @@
-// What the flags ask of users' kernels, beyond a launch: references, sweeps and tuning.
+// Everything that the flags ask for the user's kernels: sources, sizes, reference, sweeps and
+// tuning.
 #pragma once
 
 #include <cstdint>
@@ -14,16 +15,17 @@
 
 namespace clgauge::drive {
 
-// A --sweep or a --tune.
+// The name and the values of one --sweep or --tune flag.
 struct Choices {
   std::string name;
   std::vector<std::string> values;
 };
 
-// One value for each of several Choices, in their order.
+// One value for each of several Choices, in their order. An Assignment of the --sweep scalars is
+// called a `point`, and one of the --tune defines is called `defines`.
 using Assignment = std::vector<std::pair<std::string, std::string>>;
 
-// --gsize or --lsize, by kernel. The rule for all kernels is under "".
+// The --gsize or --lsize expressions, by kernel name. The key "" holds the default for all kernels.
 using SizeRules = std::map<std::string, Expression>;
 
 struct Job {
@@ -31,11 +33,12 @@ struct Job {
   DriveSettings settings = {.automatic = true};
   SizeRules global_sizes;
   SizeRules local_sizes;
-  std::optional<Expression> flops;  // Of one launch, in place of the count.
+  std::optional<Expression> flops;  // --flops: overrides the simulator's count for one launch.
   std::optional<Expression> bytes;
 
   std::string reference;
-  std::string reference_source;  // If it was named. It need not be among `sources`.
+  // The FILE of --reference=FILE:KERNEL, or "". It need not be among `sources`.
+  std::string reference_source;
 
   std::vector<Choices> sweeps;
   std::vector<Choices> tuned;
@@ -44,20 +47,21 @@ struct Job {
   std::string tune_file;
   bool roofline = false;
   bool only_lists = false;
-  std::vector<std::string> other_inputs;  // Which no output may replace.
+  // Other files that no output may overwrite: the --config file.
+  std::vector<std::string> other_inputs;
 
-  // `sources`, and then the reference's if it is none of them.
+  // Returns `sources`, followed by the reference's source if that is not among them.
   std::vector<std::string> AllSources() const;
-  // Every combination of the swept values; one empty one if there are none.
+  // Returns every combination of the swept values. With no --sweep, returns one empty Assignment.
   std::vector<Assignment> SweepPoints() const;
   // The numbers that expressions may name.
   Variables VariablesAt(const Assignment& point, const Assignment& defines) const;
-  // The names in the kernel's --gsize and --lsize.
+  // The variables that the kernel's --gsize and --lsize expressions use.
   std::set<std::string> NamesInSizes(const std::string& kernel) const;
-  // Throws UsageError if one of those has no number.
+  // Throws UsageError if one of those variables has no numeric value.
   void CheckNamesInSizes(const std::string& kernel, const Assignment& point,
                          const Assignment& defines) const;
-  // --arg and --sweep, with no sizes.
+  // The arguments that --arg and --sweep give, without the global and work-group sizes.
   LaunchSpec GivenArguments(const Assignment& point) const;
   // All that the flags say of the kernel's launch. Throws UsageError if a size is not whole.
   LaunchSpec GivenLaunch(const std::string& kernel, const Assignment& point,

@@ -74,7 +74,7 @@ std::optional<Fill> ParseOneOf(std::string_view text) {
 
 void ParseBufferSettings(std::string_view text, ArgSpec& spec) {
   while (true) {
-    // A path may hold commas, so it runs to the end or to a length.
+    // A path may contain commas, so it extends to the last ",len:" or to the end.
     const size_t end = text.starts_with("fill:file:") ? text.rfind(",len:") : text.find(',');
     const std::string_view setting = text.substr(0, end);
     if (setting.starts_with("len:")) {
@@ -89,7 +89,8 @@ void ParseBufferSettings(std::string_view text, ArgSpec& spec) {
   }
 }
 
-// For what is no number, and may have been meant as a buffer's contents.
+// If a value that is not a number looks like a fill or a file name, returns a hint on writing
+// fills.
 std::string AdviceOnFill(const std::string& name, std::string_view text) {
   const bool is_fill =
       text == "ones" || text == "zeros" || text == "random" || text == "index" || ParseRange(text);

@@ -1,4 +1,4 @@
-// A launch, whole or in part, and its spelling as flags.
+// Describes a launch, complete or partial, and converts it to and from command-line flags.
 #pragma once
 
 #include <optional>
@@ -54,9 +54,9 @@ struct LaunchSpec {
   ArgSpec Spec(const std::string& name) const;
 };
 
-// Decimal, hexadecimal or real, with an optional "f".
+// Parses a decimal, hexadecimal or floating-point number, which may end in "f". Unset on failure.
 std::optional<Number> ParseFinite(std::string_view text);
-// The other parsers throw UsageError, saying what was expected.
+// These three parsers throw a UsageError that says what was expected.
 Sizes ParseSizes(std::string_view text);
 Fill ParseFill(std::string_view text);
 ArgSpec ParseArgSpec(std::string_view text);
@@ -68,7 +68,7 @@ std::string FormatArgSpec(const ArgSpec& spec);
 std::string FormatFlags(const LaunchSpec& launch);
 std::string ShellQuoted(const std::string& word);
 
-// The product of the sizes, or the largest number if that overflows.
+// The product of the sizes, or UINT64_MAX if that overflows.
 uint64_t CountOf(const Sizes& sizes);
 
 }  // namespace clgauge::drive

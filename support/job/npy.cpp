@@ -20,9 +20,9 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr size_t kNpyAlignment = 64;
-constexpr uint64_t kLongestNpyHeader = 10000;  // As NumPy's own reader has it.
+constexpr uint64_t kLongestNpyHeader = 10000;  // The same limit as in NumPy's own reader.
 
-// Without the byte order: "f4".
+// Returns NumPy's code for the type without the byte order, such as "f4".
 std::string TypeCode(Scalar scalar) {
   return fmt::format("{}{}", IsReal(scalar) ? 'f' : IsSigned(scalar) ? 'i' : 'u', SizeOf(scalar));
 }
@@ -39,7 +39,7 @@ class NpyReader {
   NpyReader(const std::string& path, const Parameter& parameter)
       : path_(path), parameter_(parameter) {}
 
-  // `file` stands after the signature.
+  // `file` must be positioned just after the magic string.
   DataFile Read(std::istream& file, uint64_t file_size) {
     const int version = file.get();
     file.get();
@@ -87,7 +87,8 @@ class NpyReader {
 
   std::string Entry(const char* key, const char* value) const {
     std::smatch match;
-    // Planning reads a header hundreds of times, and these take milliseconds to compile.
+    // Cache the regexes: each takes milliseconds to compile, and planning reads a header hundreds
+    // of times.
     thread_local std::map<std::string, std::regex> compiled;
     const std::string pattern = fmt::format(R"(['"]{}['"]\s*:\s*({}))", key, value);
     const std::regex& entry = compiled.try_emplace(pattern, pattern).first->second;
@@ -113,7 +114,8 @@ class NpyReader {
     if (quoted[1] == '>' && size > 1) RefuseType("a big-endian dtype");
     const auto suits = [&](const Field& field) {
       const std::string wanted = TypeCode(field.scalar);
-      // A complex number is a pair of reals, and a truth value a byte.
+      // A complex dtype suits floating-point fields of half its size, and bool suits any one-byte
+      // field.
       return code == wanted || (code == "b1" && SizeOf(field.scalar) == 1) ||
              (code[0] == 'c' && wanted == fmt::format("f{}", size / 2));
     };

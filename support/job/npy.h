@@ -9,7 +9,7 @@
 
 namespace clgauge::drive {
 
-// Where a file of a parameter's data holds it.
+// Where a parameter's data lies within a .npy file or a file of raw bytes.
 struct DataFile {
   std::string path;
   uint64_t offset = 0;
@@ -17,14 +17,16 @@ struct DataFile {
   Sizes shape;  // Empty for raw bytes.
 };
 
-// A file is raw bytes unless it has NumPy's name or signature. Throws a UsageError that names the
-// cause if it is unreadable, empty or cut, in Fortran order, or of another type than the parameter.
+// Reads a file's header, if any. The file is raw bytes unless it has NumPy's extension or magic
+// string. Throws a UsageError that names the cause if the file is unreadable, empty, truncated, in
+// Fortran order, or of a different type from the parameter.
 DataFile InspectDataFile(const std::string& path, const Parameter& parameter);
 
-// Its first `limit` bytes. Throws UsageError.
+// Reads the data, up to `limit` bytes. Throws UsageError.
 std::vector<uint8_t> ReadDataFile(const DataFile& file, uint64_t limit);
 
-// What goes before `bytes` of the parameter's data. An image needs its `sides`.
+// Returns the .npy header for `bytes` bytes of a parameter's data. `sides` is an image's
+// dimensions.
 std::string NpyHeader(const Parameter& parameter, uint64_t bytes, const Sizes& sides);
 
 }  // namespace clgauge::drive

@@ -1,4 +1,4 @@
-// How driving a program or a kernel ends.
+// The outcomes of building a user's program or running one of its kernels.
 #pragma once
 
 #include <stdexcept>
@@ -21,13 +21,13 @@ enum class KernelOutcome {
   kWrongOutput,  // Only in bench_all.
   kBusy,         // Not in cldrive: other work on the device kept the kernel from being timed.
   kClError,
-  // Those that cldrive does not have.
+  // cldrive does not have the following outcomes.
   kCrash,
   kTimeout,
   kOutOfBounds,
 };
 
-// As cldrive spells it.
+// The outcome's name, spelt as in cldrive where cldrive has it.
 constexpr std::string_view NameOf(KernelOutcome outcome) {
   constexpr std::string_view kNames[] = {"PASS",
                                          "PROGRAM_COMPILATION_FAILURE",

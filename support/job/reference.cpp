@@ -31,7 +31,8 @@ bool CanTake(const ParameterShape& ours, const ParameterShape& theirs) {
   }
   if (IsBuffer(ours)) return IsBuffer(theirs) && ours.scalar == theirs.scalar;
   if (ours.kind != theirs.kind) return false;
-  // A size may be an int here and a size_t there.
+  // Scalars need not have the same type: a size may be an int in one kernel and a size_t in
+  // another.
   if (ours.kind == Parameter::kValue) return IsReal(*ours.scalar) == IsReal(*theirs.scalar);
   return ours.scalar == theirs.scalar;
 }

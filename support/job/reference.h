@@ -1,4 +1,4 @@
-// Giving one kernel another's inputs, by the names of their parameters.
+// Gives a kernel the same inputs as the reference kernel, matching their parameters by name.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,14 @@ namespace clgauge::drive {
 // What a kernel may do with a buffer or an image.
 struct BufferUse {
   bool is_read = false;
-  bool steers = false;   // Its values can decide an address or a loop.
-  bool divides = false;  // They can become an integer divisor.
-  // The data index it, and no flag gives its length: the plan has only what they happened to reach.
+  bool steers = false;   // The buffer's values can decide an address or a loop.
+  bool divides = false;  // The buffer's values can become an integer divisor.
+  // The buffer is indexed by data and no flag gives its length, so the planned length rests on the
+  // indices that happened to occur.
   bool has_guessed_length = false;
 };
 
-// As much of a parameter as decides whether another can take its data.
+// The facts about a parameter that decide whether another kernel's parameter can take its data.
 struct ParameterShape {
   std::string name;
   std::string type_name;
@@ -36,13 +37,13 @@ struct Reference {
   std::string kernel;
   std::vector<ParameterShape> parameters;
   LaunchSpec launch;
-  // False for a configuration that only sets the problem for the others. They then keep their own
-  // outputs, which may be one for each work-group.
+  // False when the tuner has no reference, and uses one configuration only to fix the inputs for
+  // the others. Each then keeps its own output buffers, whose length may depend on its work-groups.
   bool is_compared = true;
 };
 
-// `given`, with the reference's values, lengths and fills. A buffer may hold vectors where the
-// reference's holds their scalar. Throws UsageError if the parameters do not match.
+// Returns `given` with the reference's values, lengths and fills. A buffer may hold vectors where
+// the reference's holds scalars of that type. Throws UsageError if the parameters do not match.
 LaunchSpec WithInputsOf(const Reference& reference, const Signature& signature, LaunchSpec given);
 
 // The buffers whose length the reference's plan guessed.

@@ -24,7 +24,8 @@ enum class Scalar : uint8_t {
   kDouble
 };
 
-// A value of any scalar type: an integer extended to 64 bits, or a real as the bits of a double.
+// A value of any scalar type. An integer is extended to 64 bits, and a floating-point value (a
+// "real") is held as the bits of a double.
 using Word = uint64_t;
 
 constexpr size_t SizeOf(Scalar type) {
@@ -48,11 +49,11 @@ inline Word FromInteger(Scalar type, uint64_t value) {
                         : value << unused >> unused;
 }
 
-// As a cast in OpenCL C. Reals beyond 64 bits saturate, and NaN becomes 0.
+// Converts as a cast does in OpenCL C. Reals beyond the 64-bit range saturate, and NaN becomes 0.
 Word ConvertWord(Word word, Scalar from, Scalar to);
 Word FromNumber(Scalar type, long double number);
 
-// To and from the bit pattern that device memory holds.
+// Convert a Word to and from the bit pattern that device memory holds.
 uint64_t ToBits(Scalar type, Word word);
 Word FromBits(Scalar type, uint64_t bits);
 

@@ -23,12 +23,14 @@ struct DriveSettings {
   bool automatic = false;
   bool precheck = true;
   bool sweep_local = false;
-  bool plans_for_trial = false;  // Do all the slow work while planning, which is done in parallel.
-  bool mutes_builds = false;     // Some drivers count a build's errors on standard error.
+  // Set for tuning trials: do all the slow work during planning, which runs in parallel.
+  bool plans_for_trial = false;
+  // Hide standard error during builds, where some drivers print a count of errors.
+  bool mutes_builds = false;
   Guard guard = Guard::kByDevice;
   uint64_t seed = 1;
   uint64_t runs = 30;
-  uint64_t max_memory = 0;  // 0: by what the host has free.
+  uint64_t max_memory = 0;  // In bytes. 0 sets the limit from the host's free memory.
   double timeout_seconds = 10;
   std::string dump_folder;
   std::string dump_suffix = ".bin";                   // Or ".npy".

@@ -30,7 +30,7 @@ struct ElementType {
 };
 
 ElementType ElementOf(NumericType type);
-// For a struct of which only the size is known: it is filled as if it held integers.
+// Describes a struct of which only the size is known, as if it held integers.
 ElementType OpaqueElement(size_t size);
 
 enum class AddressSpace { kPrivate, kGlobal, kConstant, kLocal };
@@ -41,7 +41,7 @@ struct Parameter {
   std::string name;
   std::string type_name;
   Kind kind = kUnsupported;
-  ElementType element;     // Of size 0 until `unresolved` has been looked up.
+  ElementType element;     // Has size 0 until the type in `unresolved` has been looked up.
   std::string unresolved;  // The element's type, when it is a typedef or a struct.
   int image_dimensions = 0;
   bool is_writable = false;
@@ -50,7 +50,7 @@ struct Parameter {
   bool HasContents() const { return HasLength() && kind != kLocal; }
 };
 
-// From the strings and qualifiers of clGetKernelArgInfo.
+// Makes a Parameter from the strings and qualifiers that clGetKernelArgInfo returns.
 Parameter ParseParameter(std::string name, std::string_view type_name, AddressSpace space,
                          bool read_only_access);
 

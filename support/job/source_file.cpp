@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whether a raw string that follows this much of its line holds a program: `const char* k =`.
+// Whether a raw string holds a program, judging by the text before it on its line: either nothing,
+// or something like `const char* k =`.
 bool IntroducesProgram(std::string_view before) {
   const size_t last = before.find_last_not_of(" \t");
   return last == std::string_view::npos ||
@@ -67,7 +68,7 @@ class HeaderSearch {
       }
       const auto first = file.text.begin() + (rest.data() - file.text.data()) + 1;
       const auto last = first + static_cast<ptrdiff_t>(end - 1);
-      if (std::find(first, last, '\\') != last) {  // As on Windows.
+      if (std::find(first, last, '\\') != last) {  // Accept Windows path separators.
         std::replace(first, last, '\\', '/');
         file.is_as_saved = false;
       }
@@ -75,7 +76,7 @@ class HeaderSearch {
     }
   }
 
-  // A macro may stand for any word that has a file's extension.
+  // When a macro names an include, treat every word with a file extension as a possible header.
   void AddEveryName(const fs::path& from, const std::string& text) {
     constexpr std::string_view kBreaks = " \t\n\"<>=(),;\\";
     for (size_t end = 0, at = 0;
@@ -116,7 +117,7 @@ SourceFile ReadSource(const std::string& path, const std::string& build_options)
   const fs::path beside = fs::path(path).parent_path();
   source.include_folders = OptionValues(build_options, "-I");
   source.include_folders.insert(source.include_folders.begin(), beside.empty() ? "." : beside);
-  source.include_folders.emplace_back(".");  // Where drivers look.
+  source.include_folders.emplace_back(".");  // Drivers search the current folder too.
   HeaderSearch(source).Run(build_options);
   return source;
 }

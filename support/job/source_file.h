@@ -8,16 +8,18 @@ namespace clgauge::drive {
 
 struct SourceText {
   std::string path;
-  std::string text;         // As ReadText gives it, and out of its raw string. Not always UTF-8.
-  bool is_as_saved = true;  // So that a compiler may read the file itself.
+  // The result of ReadText, with any C++ raw-string delimiters blanked. It is not always UTF-8.
+  std::string text;
+  // Whether `text` equals the file, so a compiler may read the file itself.
+  bool is_as_saved = true;
 };
 
 struct SourceFile : SourceText {
   bool has_includes = false;
-  bool computes_includes = false;  // A macro names one.
-  // Found without preprocessing, so with those that an #if leaves out.
+  bool computes_includes = false;  // Whether some #include takes its file name from a macro.
+  // The headers are found without preprocessing, so they include those that an #if leaves out.
   std::vector<SourceText> headers;
-  // Where to look, after the folder of the file that names a header.
+  // The folders to search for a header, after the folder of the file that includes it.
   std::vector<std::string> include_folders;
 };
 
@@ -25,7 +27,8 @@ struct SourceFile : SourceText {
 // names them, beside the source, in the -I folders of `build_options`, and in the current folder.
 SourceFile ReadSource(const std::string& path, const std::string& build_options);
 
-// Blanks the R"( and )" in which a host program keeps its kernels. Lines and columns stay.
+// Replaces with spaces the R"( and )" around kernels that are kept as C++ raw strings. Line and
+// column numbers do not change.
 std::string WithoutRawStrings(std::string text);
 
 }  // namespace clgauge::drive

@@ -11,7 +11,7 @@ size_t LengthOfWord(std::string_view text) {
   return std::find_if_not(text.begin(), text.end(), IsInWord) - text.begin();
 }
 
-// Past spaces, and past the end of a comment.
+// Skips leading white space, line continuations and block comments.
 std::string_view FromNextToken(std::string_view line) {
   while (true) {
     line.remove_prefix(std::min(line.find_first_not_of(" \t\f\v\\\n"), line.size()));

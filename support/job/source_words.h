@@ -1,5 +1,5 @@
-// Glances at a source's text, for what is needed before a compiler has run, or without one.
-// Comments and #if are not heeded, so these find too much rather than too little.
+// Simple scans of a source's text, for use before a compiler has run or when there is none. They do
+// not skip comments or evaluate #if, so they find too much rather than too little.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@ namespace clgauge::drive {
 
 struct Directive {
   std::string_view name;  // "include"
-  std::string_view rest;  // From the next word to the end of the line, and of its continuations.
+  std::string_view rest;  // The rest of the directive, including any continuation lines.
 };
 
 std::vector<Directive> DirectivesIn(std::string_view text);

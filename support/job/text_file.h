@@ -1,4 +1,4 @@
-// Reads a user's text file. Its bytes stay as they are, unless a byte-order mark names an encoding.
+// Reads a user's text file. The encoding is left as it is, unless a byte-order mark names one.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,14 @@ namespace clgauge::drive {
 
 constexpr uint64_t kMaxSourceBytes = 16 * kMiB;
 
-// Through DecodeText. Throws UsageError, naming the file and the cause.
+// Reads the file and applies DecodeText. Throws UsageError, naming the file and the cause.
 std::string ReadText(const std::filesystem::path& path, uint64_t most_bytes = kMaxSourceBytes);
 
-// With LF line ends and one at the end; in UTF-8 if there was a byte-order mark. Throws UsageError
-// if the bytes are not text.
+// Converts line ends to LF and ends the text with one. Text with a byte-order mark is converted to
+// UTF-8. Throws UsageError if the bytes are not text.
 std::string DecodeText(std::string_view bytes);
 
-// With U+FFFD for bytes that are not UTF-8, for formats that allow no others.
+// Replaces invalid UTF-8 with U+FFFD, for output formats that require UTF-8.
 std::string ValidUtf8(std::string_view bytes);
 
 }  // namespace clgauge::drive

@@ -8,7 +8,7 @@ namespace clgauge::drive {
 struct WorkCount {
   uint64_t flops = 0;
   uint64_t double_flops = 0;  // Part of `flops`.
-  uint64_t bytes = 0;         // The least traffic. 0 also where only the flops can be told.
+  uint64_t bytes = 0;  // The least memory traffic. Also 0 if only the flops could be counted.
   bool is_extrapolated = false;
 };
 

@@ -8,7 +8,8 @@
 namespace clgauge::drive {
 namespace {
 
-// What follows the place and the severity, which drivers put in either order.
+// Returns the end of a diagnostic, from its last ": " on. This skips the location and the severity,
+// which drivers print in either order.
 std::string_view ComplaintIn(std::string_view line) {
   const size_t colon = line.rfind(": ");
   return colon == std::string_view::npos ? "" : line.substr(colon);

@@ -1,4 +1,5 @@
-// The message of a build that failed: the driver's log, and perhaps clang's after it.
+// Tidies the message of a failed build. The message holds the driver's build log, which may be
+// followed by kClangHeading and clang's own errors.
 #pragma once
 
 #include <string>
@@ -8,7 +9,8 @@ namespace clgauge::drive {
 
 inline constexpr std::string_view kClangHeading = "\nAs clang reports it:\n";
 
-// Without those of the driver's lines that clang repeats, with the source and a caret.
+// Removes each line of the driver's log that clang's errors repeat. clang's version is the one
+// kept, since it shows the source line and a caret.
 std::string WithEachErrorOnce(const std::string& message);
 
 }  // namespace clgauge::drive

@@ -16,7 +16,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Neither need exist yet.
+// Whether two paths name the same file, which need not exist yet.
 bool NameOneFile(const std::string& a, const std::string& b) {
   std::error_code error;
   const auto resolved = [&](const std::string& path) {

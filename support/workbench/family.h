@@ -1,4 +1,5 @@
-// --srcs and the flags that go with it, for a program on clgauge::Main.
+// Adds --srcs, its related flags and the cases of the user's kernels to a program that is built on
+// clgauge::Main.
 #pragma once
 
 #include <string>
@@ -20,7 +21,7 @@ class UserKernelFamily : public FamilyFlags, public CaseSource {
   void Add(FlagGroup& flags) override;
   std::string Finish(const CLI::App& parsed, const Settings& settings) override;
   void ProtectInputs(const std::string& output, const std::string& path) const override;
-  // Only a device's compiler knows a file's kernels.
+  // Judges by --srcs alone, since a file's kernels are not known until a driver has built it.
   bool HasCases() const override { return !job_.sources.empty(); }
   void AddCases(const Settings& settings, const Device& device) override;
   std::string ImpliedFilter() const override { return HasCases() ? "^user/" : ""; }

@@ -18,7 +18,7 @@ InputFiles::InputFiles(const std::vector<std::string>& sources, const DriveSetti
     const SourceFile source = ReadSource(path, settings.build_options);
     paths_.push_back(path);
     for (const SourceText& header : source.headers) paths_.push_back(header.path);
-    // A name that macros paste together is nowhere in the text.
+    // If macros paste a header's name together, only the preprocessor can find that header.
     if (PlannerClient planner; source.computes_includes && planner.Absence().empty()) {
       const Compilation compilation = planner.Compile(
           {.source = source, .build_options = settings.build_options, .only_flattens = true});
@@ -32,7 +32,7 @@ InputFiles::InputFiles(const std::vector<std::string>& sources, const DriveSetti
 }
 
 const std::string* InputFiles::Find(const std::string& path) const {
-  if (!IsRegularFile(path)) return nullptr;  // A terminal may well be read and written.
+  if (!IsRegularFile(path)) return nullptr;  // It is fine to both read and write a terminal.
   for (const std::string& input : paths_) {
     if (AreSameFile(input, path)) return &input;
   }

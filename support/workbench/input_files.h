@@ -1,4 +1,4 @@
-// The files that a run reads, which none of its outputs may replace.
+// Lists the files that a run reads, so that no output of the run overwrites one of them.
 #pragma once
 
 #include <string>
@@ -11,12 +11,14 @@ namespace clgauge::drive {
 
 class InputFiles {
  public:
-  // The sources, what they include, the fill files, and `others`. Throws UsageError.
+  // Collects the sources, their includes, the files of fills and of --expect, and `others`. Throws
+  // UsageError.
   InputFiles(const std::vector<std::string>& sources, const DriveSettings& settings,
              std::vector<std::string> others = {});
 
   bool Holds(const std::string& path) const { return Find(path) != nullptr; }
-  // Throws UsageError if writing to `path` would change an input. `writer` is for the message.
+  // Throws UsageError if writing to `path` would change an input. `writer` names the output in the
+  // error message, as in "--tune-out".
   void Protect(const std::string& writer, const std::string& path) const;
 
  private:

@@ -107,7 +107,7 @@ void CheckTunedDefines(const Job& job, const std::vector<SourceFile>& sources) {
 }
 
 void CheckThatNoParameterIsTuned(const Job& job, WorkerClient& driver, const Assignment& defines) {
-  // Without each define in turn, and then without any.
+  // To get a build that shows the parameters, leave out each define in turn, and then all of them.
   for (size_t omitted = 0; omitted <= defines.size(); ++omitted) {
     Assignment others = omitted < defines.size() ? defines : Assignment{};
     if (!others.empty()) others.erase(others.begin() + static_cast<ptrdiff_t>(omitted));
@@ -153,7 +153,7 @@ void CheckNamesOfKernels(const Job& job, WorkerClient& driver, const KernelInfo*
       const std::string complaint = fmt::format("undeclared identifier '{}'", sweep.name);
       if (program.message.find(complaint) != std::string::npos) RefuseSweptDefine(sweep);
     }
-    // The names may be in a file that did not build, which has its own message.
+    // The names may be in this file, which did not build. The build failure is reported elsewhere.
     if (program.outcome != KernelOutcome::kPass && program.outcome != KernelOutcome::kNoKernels)
       return;
     for (const KernelInfo& kernel : program.kernels) {

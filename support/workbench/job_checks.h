@@ -1,4 +1,4 @@
-// Holds a job's flags against its sources, before anything runs. All throw UsageError.
+// Checks a job's flags against its sources, before anything runs. The checks throw UsageError.
 #pragma once
 
 #include <string>
@@ -9,23 +9,26 @@
 
 namespace clgauge::drive {
 
-// With the headers and the -D options, as one text.
+// Joins the build options, the source's headers and the source into one text, for searching.
 std::string TextWithHeaders(const Job& job, const SourceFile& source);
 
-// Up to `count` configurations of the first size, from the first one on; at least one.
+// Returns up to `count` configurations, evenly spaced over those allowed at the first sweep point,
+// starting with the first. Throws UsageError if --restrict allows none.
 std::vector<Assignment> SpreadOverSpace(const Job& job, size_t count);
 
-// That each --tune can have an effect.
+// Checks that each --tune define is used somewhere, and that nothing else overrides its value.
 void CheckTunedDefines(const Job& job, const std::vector<SourceFile>& sources);
 
-// For sources that do not build with `defines`, as when one replaces a parameter's name. Leaves the
-// driver with those.
+// Checks that no --tune name is a kernel's parameter. Call this when the sources do not build with
+// `defines`, since a define that replaces a parameter's name is one cause of that. If the check
+// passes, the WorkerClient is left set to build with `defines`.
 void CheckThatNoParameterIsTuned(const Job& job, WorkerClient& driver, const Assignment& defines);
 
-// Logs each file of data that seems to hold its numbers as text. Throws nothing.
+// Logs a warning for each fill or --expect file that seems to hold numbers as text.
 void WarnOfTextFiles(const Job& job);
 
-// That --sweep, --gsize and --lsize name only what the chosen kernels and the reference have.
+// Checks that --sweep names only scalars that the chosen kernels, the reference or a size
+// expression use, and that --gsize and --lsize name only kernels that exist.
 void CheckNamesOfKernels(const Job& job, WorkerClient& driver, const KernelInfo* reference);
 
 }  // namespace clgauge::drive

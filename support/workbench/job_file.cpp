@@ -2,8 +2,8 @@
 
 #include "support/cli/help.h"
 
-// toml++ asserts, or under NDEBUG assumes, that some errors which it goes on to report cannot
-// occur.
+// On some malformed input, toml++ fails an assertion before it reports the parse error; under
+// NDEBUG the assertion becomes a compiler assumption. Turn off both.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
@@ -32,7 +32,7 @@ std::string TextOfValue(const std::string& key, const toml::node& value) {
   throw UsageError(key + " takes text in quotes, a number, true or false");
 }
 
-// One for each use of the flag.
+// Converts a TOML value to one string for each time the flag would appear on a command line.
 std::vector<std::string> UsesOfFlag(const std::string& key, const toml::node& value) {
   static const std::set<std::string> repeatable = {"arg", "expect", "restrict", "sweep", "tune"};
   static const std::map<std::string, const char*> separators = {
@@ -59,7 +59,8 @@ std::string AdviceOnSyntax(std::string_view error) {
   return is_in_list ? "" : R"(; the file is TOML, with lines such as srcs = "gemm.cl")";
 }
 
-// Hands the values to the flags itself, since only here is their line known.
+// Reads the TOML file for CLI11. It passes the values to the flags directly instead of returning
+// them, so that an error can name the line, which only this class knows.
 class JobFileReader : public CLI::ConfigBase {
  public:
   explicit JobFileReader(CLI::App& app) : app_(app) {}
@@ -104,7 +105,7 @@ class JobFileReader : public CLI::ConfigBase {
     }
     CLI::Option& flag = FlagNamed(key);
     const std::vector<std::string> uses = UsesOfFlag(key, value);
-    if (flag.count() > 0 || uses.empty()) return;  // The command line has the last word.
+    if (flag.count() > 0 || uses.empty()) return;  // The command line overrides the file.
     flag.add_result(uses);
     flag.run_callback();
   }

@@ -5,7 +5,8 @@
 
 namespace clgauge::drive {
 
-// Parsing then throws a UsageError that names the file and the line, for whatever is wrong there.
+// Adds --config. For any mistake in the file, parsing the command line then throws a UsageError
+// that names the file and the line.
 void AddJobFile(FlagGroup& flags);
 
 }  // namespace clgauge::drive

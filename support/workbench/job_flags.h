@@ -7,7 +7,7 @@
 namespace clgauge::drive {
 
 void AddJobFlags(FlagGroup& flags, Job& job);
-// Once all are read. Throws UsageError if they contradict each other.
+// Completes the job after all flags are parsed. Throws UsageError if they contradict each other.
 void FinishJob(const CLI::App& parsed, const Settings& settings, Job& job);
 
 }  // namespace clgauge::drive

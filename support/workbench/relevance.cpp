@@ -10,7 +10,8 @@
 namespace clgauge::drive {
 namespace {
 
-// A function or a macro, which counts only once its name is used; or, with no name, anything else.
+// A top-level part of a source. A function or a macro has a name, and matters to a kernel only if
+// the kernel reaches that name. Any other part has an empty name, and always matters.
 struct Piece {
   std::string name;
   std::string text;
@@ -37,7 +38,7 @@ std::string WithoutComments(std::string text) {
   return text;
 }
 
-// The word before the parentheses that end `head`, or "" if none do.
+// Returns the word before the parentheses at the end of `head`, or "" if `head` ends otherwise.
 std::string FunctionName(std::string_view head) {
   size_t at = head.find_last_not_of(" \t\n");
   if (at == std::string::npos || head[at] != ')') return "";
@@ -46,7 +47,8 @@ std::string FunctionName(std::string_view head) {
   return words.empty() || words.back() == "__attribute__" ? "" : std::string(words.back());
 }
 
-// Empty if the braces do not balance, as when the branches of an #if each open one.
+// Splits a source into pieces. Returns none if the braces do not balance, as when each branch of an
+// #if opens one.
 std::vector<Piece> PiecesOf(const std::string& text) {
   std::vector<Piece> pieces;
   Piece open;
@@ -57,7 +59,7 @@ std::vector<Piece> PiecesOf(const std::string& text) {
       while (end != std::string::npos && text[end - 1] == '\\') end = text.find('\n', end + 1);
       const std::string line = text.substr(at, end - at);
       const std::vector<std::string_view> words = WordsIn(line);
-      // Giving X a default says nothing of who uses it.
+      // "#ifndef X" followed by "#define X" only gives X a default, so it is not a use of X.
       const auto next = WordsIn(std::string_view(text).substr(at + line.size(), 200));
       const bool is_default = words.size() == 2 && words[0] == "ifndef" && next.size() > 1 &&
                               next[0] == "define" && next[1] == words[1];
@@ -86,7 +88,7 @@ std::set<std::string> WordsThatReach(const std::string& text, const std::string&
   const std::string code = WithoutComments(text);
   std::vector<Piece> pieces = PiecesOf(code);
   const auto is_kernel = [&](const Piece& piece) { return piece.name == kernel; };
-  // Pasting can make the name of any piece.
+  // Use the whole text if the kernel was not found, or if token pasting could form any name.
   if (std::none_of(pieces.begin(), pieces.end(), is_kernel) ||
       code.find("##") != std::string::npos) {
     pieces = {{"", code}};

@@ -8,7 +8,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Adds the flag's name to what a parser says of its value.
+// Parses a flag's value, and puts the flag's name in front of any error message.
 template <typename Parser>
 auto ParseNaming(const FlagValue& value, Parser parse) {
   try {

@@ -6,7 +6,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Words keep the order in which they were given.
+// Ranks the values from 0 to 1: by size if all are numbers, and otherwise in the order given.
 std::vector<double> PlacesOf(const Choices& axis) {
   const auto is_number = [](const std::string& value) { return NumberIn(value).has_value(); };
   const bool numeric = std::all_of(axis.values.begin(), axis.values.end(), is_number);

@@ -10,16 +10,17 @@
 
 namespace clgauge::drive {
 
-inline constexpr uint64_t kMostConfigurations = 10'000'000;  // Before the restrictions.
+inline constexpr uint64_t kMostConfigurations = 10'000'000;  // Counted before --restrict.
 
 class TuningSpace {
  public:
-  // Configurations that differ only outside the `relevant` defines count as one: the first.
+  // Of configurations that agree on all the `relevant` defines, only the first allowed is kept.
   TuningSpace(const Job& job, const Assignment& point, const std::set<std::string>& relevant);
 
   size_t size() const { return members_.size(); }
   Assignment Defines(size_t configuration) const;
-  // For each define, its value's place among the sorted values, from 0 to 1.
+  // Returns the configuration's coordinates. Each is the rank of one define's value among that
+  // define's values, scaled to the range 0 to 1.
   std::vector<double> Position(size_t configuration) const;
 
  private:
@@ -27,7 +28,8 @@ class TuningSpace {
 
   std::vector<Choices> axes_;
   std::vector<std::vector<double>> places_;
-  std::vector<uint32_t> members_;  // Each is a number with one digit for each axis.
+  // The allowed configurations, each as a mixed-radix number with one digit for each define.
+  std::vector<uint32_t> members_;
 };
 
 }  // namespace clgauge::drive

@@ -8,15 +8,17 @@
 namespace clgauge::drive {
 namespace {
 
-// These two bound a round's time and memory, however large the space and long the search.
+// The most untried configurations that a round ranks, and the most observations that it fits. These
+// limits bound a round's time and memory, however large the space and long the search.
 constexpr size_t kMostCandidates = 4096;
 constexpr size_t kMostEvidence = 200;
 constexpr size_t kRandomStarts = 8;
 constexpr double kLengthScale = 3;
 constexpr double kNoiseVariance = 0.01;
-constexpr double kOptimism = 1.25;  // In standard deviations.
+// How many standard deviations the upper confidence bound lies above the mean.
+constexpr double kOptimism = 1.25;
 
-// The belief about a fixed set of points, which is conditioned on one point at a time.
+// The posterior mean and variance at a fixed set of points, updated one observation at a time.
 class GaussianProcess {
  public:
   explicit GaussianProcess(std::vector<std::vector<double>> points)
@@ -45,8 +47,9 @@ class GaussianProcess {
   }
 
  private:
-  // Rough, and a product over the defines: a kernel's speed has cliffs, and a value that suits one
-  // configuration often suits others. A Matérn kernel needed a third more trials on a GEMM.
+  // The correlation is deliberately not smooth, and is a product of one factor for each define: a
+  // kernel's speed has cliffs, and a value that suits one configuration often suits others. A
+  // Matérn covariance needed a third more trials on a GEMM.
   static double Correlation(const std::vector<double>& a, const std::vector<double>& b) {
     double distance = 0;
     for (size_t i = 0; i < a.size(); ++i) distance += std::sqrt(std::abs(a[i] - b[i]));
@@ -56,10 +59,11 @@ class GaussianProcess {
   std::vector<std::vector<double>> points_;
   std::vector<double> means_;
   std::vector<double> variances_;
-  std::vector<std::vector<double>> columns_;  // Of the Cholesky factor, over all the points.
+  // The columns of the Cholesky factor, each extended over all the points.
+  std::vector<std::vector<double>> columns_;
 };
 
-// To a mean of 0 and a variance of 1, as the model expects.
+// Shifts and scales the scores to a mean of 0 and a variance of 1, as the model expects.
 void Standardise(std::vector<double>& scores) {
   const auto count = static_cast<double>(scores.size());
   const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / count;
@@ -93,7 +97,8 @@ std::vector<size_t> Strategy::Candidates() {
   return candidates;
 }
 
-// The fastest half of what fits, and a sample of the rest.
+// Chooses the observations to fit. If there are more than kMostEvidence, half of those chosen are
+// the fastest, and half are a random sample of the rest.
 std::vector<size_t> Strategy::Evidence() {
   std::vector<size_t> evidence;
   evidence.reserve(observed_.size());
@@ -121,7 +126,8 @@ std::vector<size_t> Strategy::Propose(size_t count) {
   for (const size_t candidate : candidates) points.push_back(space_.Position(candidate));
   for (const size_t known : evidence) {
     points.push_back(space_.Position(known));
-    // Speed, not time: it does not matter how slow the slow ones are, and a failure is just 0.
+    // The score is speed, not time, so very slow configurations all score near 0 and a failure is
+    // 0.
     scores.push_back(1 / observed_.at(known).value_or(INFINITY));
   }
   Standardise(scores);
@@ -136,7 +142,8 @@ std::vector<size_t> Strategy::Propose(size_t count) {
       return belief.UpperBound(a) < belief.UpperBound(b);
     });
     picks.push_back(candidates[*pick]);
-    // Taking the expected score as known keeps a round's picks apart.
+    // Treat the pick's predicted score as observed. That lowers the variance near the pick, so that
+    // the round's next pick lies elsewhere.
     belief.Condition(*pick, belief.mean(*pick));
     open.erase(pick);
   }

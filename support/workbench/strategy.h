@@ -1,5 +1,9 @@
-// Which configurations to try next: Bayesian optimisation. A Gaussian process models the speed over
-// the space, and the picks are those that it may most reasonably hope to be the fastest.
+// Chooses which configurations to try next, by Bayesian optimisation.
+//
+// A tuning space can be too large to try in full. The first configurations are drawn at random.
+// After that, a Gaussian process is fitted to the speeds seen so far, and predicts a mean and a
+// variance for untried configurations. Those with the highest upper confidence bound are tried
+// next, so the search visits both regions that look fast and regions of which little is known.
 #pragma once
 
 #include <cstdint>
@@ -16,9 +20,10 @@ class Strategy {
  public:
   Strategy(const TuningSpace& space, uint64_t seed) : space_(space), random_(seed) {}
 
-  // Unset for a configuration that failed.
+  // Records a configuration's time. `nanoseconds` is unset if the configuration failed.
   void Observe(size_t configuration, std::optional<double> nanoseconds);
-  // Up to `count` that have not been observed, the most promising first; none once all have been.
+  // Returns up to `count` untried configurations, the most promising first. Returns none once all
+  // have been observed.
   std::vector<size_t> Propose(size_t count);
 
  private:

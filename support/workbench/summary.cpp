@@ -33,7 +33,7 @@ struct Roof {
     }
   }
 
-  // The nearer of the two limits, and the share of it.
+  // Names the limit that the row is nearer to, arithmetic or memory, and the percentage reached.
   std::string Verdict(const Row& row) const {
     if (flops == 0 || bytes == 0) return "limits unknown";
     const double doubles = double_flops > 0 ? CounterOf(row, "double_flops") : 0;
@@ -61,7 +61,7 @@ std::string RateText(const Row& row, const char* counter) {
 
 bool IsByHostClock(const Row& row) { return row.facts.by_host_clock; }
 
-// The reference, as a row that was held against it tells of it.
+// Reconstructs the reference's row from the counters of a row that was checked against it.
 Row ReferenceBehind(const Row& row) {
   const bool clocks_differ = row.counters.contains("reference_host_ns");
   Row reference;
@@ -71,7 +71,8 @@ Row ReferenceBehind(const Row& row) {
   return reference;
 }
 
-// The host's clock adds the cost of launching, so it is only held against itself.
+// Host-clock times include the cost of launching, so if either row was timed by the host's clock,
+// the speed-up uses that clock for both.
 std::string SpeedUp(const Row& row, const Row* reference) {
   const bool has_own = row.counters.contains("reference_ns");
   if (reference == nullptr && !has_own) return "- ";

@@ -1,4 +1,4 @@
-// The tables with which a run of users' kernels ends.
+// The tables that are printed at the end of a run of users' kernels.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace clgauge::drive {
 
-// The built-in cases from which --roofline takes the device's limits.
+// Returns a filter for the built-in cases from which --roofline takes the device's limits.
 std::string RooflineCases(bool with_double);
 
-// For each size, the kernels by speed. "" if there is nothing to compare.
+// Returns a table for each sweep point, fastest kernel first, or "" if there is nothing to compare.
 std::string SummaryTables(const Job& job, const std::vector<Row>& rows);
 
 }  // namespace clgauge::drive

@@ -15,7 +15,8 @@
 namespace clgauge::drive {
 namespace {
 
-// A round waits for its slowest build, so long ones waste less. Short ones learn sooner.
+// A round waits for its slowest build, so large rounds leave the workers idle less. Small rounds
+// give the strategy its results sooner.
 constexpr size_t kBuildsForEachWorker = 4;
 constexpr size_t kShortestRound = 4;
 constexpr size_t kUsualRound = 8;
@@ -58,7 +59,9 @@ Subject Tuner::SubjectFor(const Assignment& defines) const {
   return subject;
 }
 
-// Left to itself, the planner might give each configuration a problem of another size.
+// Fixes the scalars and inputs for all configurations: the reference's, or else those of the first
+// sampled configuration that can be planned. Otherwise the planner might give each configuration a
+// problem of a different size, and their times could not be compared.
 void Tuner::ChooseProblem() {
   problem_ = bench_.ReferenceAt(point_);
   const size_t count = std::min(kProblemsTried, space_.size());
@@ -69,7 +72,7 @@ void Tuner::ChooseProblem() {
       if (plan.outcome != KernelOutcome::kPass) continue;
       problem_ = Reference{kernel_.info.name, plan.parameters, plan.launch, false};
     } catch (const UsageError&) {
-      continue;  // It is counted when its turn comes.
+      continue;  // The failure is recorded if the search tries this configuration.
     }
   }
 }
@@ -84,7 +87,7 @@ void Tuner::Resume() {
 }
 
 bool Tuner::IsOutOfTime() const {
-  // Until something works, a search may run somewhat over.
+  // If no configuration has worked yet, try at least kShortestRound, even beyond the budget.
   return budget_seconds_ && watch_.Seconds() >= *budget_seconds_ &&
          (!by_time_.empty() || tried_ >= resumed_ + kShortestRound);
 }
@@ -103,7 +106,8 @@ void Tuner::Search(const Answers& answers, const std::function<void()>& on_wait)
   for (bool is_first = true; tried_ < space_.size() && go_on(); is_first = false) {
     const Stopwatch round;
     const double building_seconds = TryRound(strategy_.Propose(round_size), answers, go_on);
-    // Where building is most of the time, more of it at once pays. The first also starts workers.
+    // If building takes most of a round, give every worker a build. The first round is ignored,
+    // because its building time includes starting the workers.
     if (!is_first && building_seconds > 0.7 * round.Seconds())
       round_size = std::max(round_size, width);
   }
@@ -137,7 +141,8 @@ double Tuner::TryRound(const std::vector<size_t>& round, const Answers& answers,
                                     .answers = answers,
                                     .best_ns = by_time_.empty() ? 0 : by_time_.begin()->first,
                                     .is_known_to_end = reply.is_known_to_end});
-      // The configuration is not to blame, so a later search must try it again.
+      // A busy device is not the configuration's fault. Record nothing, so a later search retries
+      // it.
       if (reply.outcome == KernelOutcome::kBusy) throw Skip(SkipKind::kBusy, reply.message);
       reply.launch = built[i].plan.launch;
     }
@@ -195,7 +200,7 @@ LaunchHashes Tuner::HashesOfProblem() const {
   const uint64_t seed = job.settings.seed;
   LaunchHashes hashes = problem_ ? HashesOfWholeLaunch({.args = problem_->launch.args}, given, seed)
                                  : LaunchHashes{HashOfLaunch(given, seed), HashOfLaunch(given, 0)};
-  // The winners' sizes may differ, but not the rule that the user gave for them.
+  // Each configuration may have its own global size, so hash the user's --gsize expression instead.
   for (const auto& [kernel, rule] : job.global_sizes) {
     if (kernel.empty() || kernel == kernel_.info.name)
       hashes.problem = Digest(rule.text(), hashes.problem);

@@ -1,4 +1,10 @@
-// Searches one kernel's configurations at one size.
+// Finds the fastest configuration (one value for each --tune define) of one kernel at one sweep
+// point.
+//
+// Building is slow but can run in parallel, while timing needs the device to itself. So the search
+// goes in rounds: Strategy proposes some configurations, BuildPool builds them in parallel, and
+// then each is checked and timed in turn. A configuration that fails is counted, and the search
+// goes on.
 #pragma once
 
 #include <array>
@@ -19,7 +25,8 @@
 
 namespace clgauge::drive {
 
-// Larger spaces get this long, unless --tune-budget says otherwise.
+// A space of more than kSmallSpace configurations is searched for kDefaultTuneSeconds, unless
+// --tune-budget gives another limit.
 inline constexpr size_t kSmallSpace = 2000;
 inline constexpr double kDefaultTuneSeconds = 600;
 
@@ -27,21 +34,22 @@ class Tuner {
  public:
   Tuner(Workbench& bench, std::string case_name, KernelRef kernel, Assignment point);
 
-  // The counters that Effects may give.
+  // The names of all the counters that Effects can return.
   static std::vector<std::string> CounterNames(const Job& job);
 
-  // `on_wait` is called often.
+  // Runs the search. It calls `on_wait` often, so that the caller can report progress.
   void Search(const Answers& answers, const std::function<void()>& on_wait);
 
-  // The fastest that has not failed, if any.
+  // The fastest configuration that has not failed, if there is one.
   std::optional<Assignment> Winner() const;
-  // For a winner that fails when it is timed afresh.
+  // Records that the winner failed its final measurement. The next fastest becomes the winner.
   void RejectWinner(const Reply& reply);
   Subject SubjectFor(const Assignment& defines) const;
 
-  // Without the defines that cannot change this kernel.
+  // Returns `defines` without those that cannot affect this kernel.
   Assignment RelevantPart(Assignment defines) const;
-  // Of the source, the options, the space and the problem; and of the problem's data alone.
+  // Fingerprint hashes the source, the build options, the tuning space and the problem.
+  // HashesOfProblem hashes only the problem: the arguments that all configurations share.
   uint64_t Fingerprint() const;
   LaunchHashes HashesOfProblem() const;
 
@@ -49,15 +57,15 @@ class Tuner {
   std::string Tally() const;
   // "12 configurations", or "12 configurations tried out of 64"
   std::string Tried() const;
-  // An example of each kind of failure.
+  // Describes one example of each kind of failure, a line each.
   std::string Failures() const;
-  // For each value of each define, the best time that it had.
+  // For each value of each define, a counter with the best time of any configuration that used it.
   Counters Effects() const;
 
  private:
   void Resume();
   void ChooseProblem();
-  // Returns the seconds that went into building.
+  // Builds and times a round's configurations. Returns the seconds spent building.
   double TryRound(const std::vector<size_t>& round, const Answers& answers,
                   const std::function<bool()>& go_on);
   void Record(size_t configuration, const Verdict& verdict);

@@ -29,7 +29,7 @@ std::string OnOneLine(const T4& value) {
   return value.dump(-1, ' ', false, T4::error_handler_t::replace);
 }
 
-// The order of the --tune flags does not matter.
+// The defines are sorted, so that the key does not depend on the order of the --tune flags.
 std::string KeyOf(const std::string& case_name, Assignment defines) {
   std::sort(defines.begin(), defines.end());
   return fmt::format("{:016x}", Digest(case_name + " " + FormatAssignment(defines)));

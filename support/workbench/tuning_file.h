@@ -1,4 +1,5 @@
-// --tune-out: every configuration that was tried, in the auto-tuners' T4 results format.
+// The --tune-out file, which records every configuration that was tried so that a later run can
+// resume. It is in T4, the JSON results format that auto-tuners share.
 #pragma once
 
 #include <cstdint>
@@ -15,18 +16,20 @@ namespace clgauge::drive {
 
 class TuningFile {
  public:
-  // All that the results depend on: a hash of each part, under its name for the user.
+  // Everything that the results depend on, as a hash for each part. The key is the part's name in
+  // messages, such as "tolerance". A run resumes only from a file with the same basis.
   using Basis = std::map<std::string, uint64_t>;
 
-  // Only reads, and forgets what hung under a shorter time limit. Throws UsageError if there is a
-  // file of another kind at `path`.
+  // Reads any earlier results, and writes nothing. Configurations that hung under a shorter timeout
+  // are dropped, so that they are tried again. Throws UsageError if `path` holds something other
+  // than a tuning file.
   TuningFile(std::string path, const Basis& basis, std::string device, double timeout_seconds);
 
   bool HasEarlier() const { return !earlier_.empty(); }
-  // The latest from an earlier run. Its times are cut to the least.
+  // The configuration's latest result from an earlier run. Of its times, only the least is kept.
   std::optional<Verdict> Earlier(const std::string& case_name, const Assignment& defines) const;
-  // The file is whole afterwards. The first call moves aside one with another basis. Throws
-  // std::system_error.
+  // Appends a result, and leaves the file as valid JSON. If the existing file has a different
+  // basis, the first call saves it under a numbered name. Throws std::system_error.
   void Add(const std::string& case_name, const Assignment& point, const Assignment& defines,
            const Verdict& verdict);
 

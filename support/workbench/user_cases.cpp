@@ -13,11 +13,13 @@ namespace clgauge::drive {
 namespace {
 
 void Register(UserCase user) {
-  const std::string name = Printable(user.name);  // The library lists its cases a line each.
+  // Google Benchmark lists the cases one to a line, so a name must have no control characters.
+  const std::string name = Printable(user.name);
   RegisterFixture(name, std::make_unique<UserKernel>(std::move(user)));
 }
 
-// Brings out what is wrong with the flags whatever the configuration, before anything runs.
+// Throws UsageError for mistakes in the flags that would affect every configuration, so that they
+// are reported before the search starts.
 void CheckTunedKernel(Workbench& bench, const UserCase& user) {
   bench.job().CheckNamesInSizes(user.kernel.info.name, user.point, bench.base_defines());
   Subject subject = bench.driver().SubjectOf(user.kernel.source, user.kernel.info);
@@ -67,7 +69,8 @@ void AddCasesAt(const std::shared_ptr<Workbench>& bench, const Assignment& point
   }
 }
 
-// At later sizes that fails the cases instead.
+// Throws UsageError if the reference gives nothing to compare with. Only the first sweep point is
+// checked here; at later points the same problem fails the cases instead.
 void RefuseUselessReference(Workbench& bench, const Assignment& point) {
   const Reply& plan = bench.ReferencePlan(point);
   const bool may_run = plan.outcome == KernelOutcome::kPass && !bench.job().only_lists;
@@ -81,7 +84,7 @@ void AddAllCases(const Job& job, const Settings& sampling, const Device& device)
   const auto bench = std::make_shared<Workbench>(job, sampling, device);
   const std::vector<Assignment> points = job.SweepPoints();
   std::set<std::string> names;
-  // Size by size, so that the reference runs once for each.
+  // Order the cases by sweep point, so that the reference runs only once for each point.
   for (const Assignment& point : points) AddCasesAt(bench, point, names);
   if (bench->HasReference()) RefuseUselessReference(*bench, points.front());
 }
@@ -92,7 +95,7 @@ void AddUserCases(const Job& job, const Settings& sampling, const Device& device
   try {
     AddAllCases(job, sampling, device);
   } catch (const UsageError& error) {
-    // A swept value reaches the worker as an --arg, under which name that refuses it.
+    // A swept value reaches the worker as an --arg, so the worker's error names the wrong flag.
     constexpr std::string_view kArg = "--arg ";
     const std::string_view message = error.what();
     for (const Choices& sweep : job.sweeps) {

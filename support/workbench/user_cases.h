@@ -7,8 +7,9 @@
 
 namespace clgauge::drive {
 
-// Builds the sources and chooses each kernel's launch, since a case's name holds its sizes. What
-// cannot be timed becomes a case that fails or is skipped. Throws UsageError.
+// Registers the cases. This builds the sources and plans each untuned kernel's launch, because a
+// case's name includes its sizes. A kernel that cannot be timed becomes a case that fails or is
+// skipped. Throws UsageError.
 void AddUserCases(const Job& job, const Settings& sampling, const Device& device);
 
 }  // namespace clgauge::drive

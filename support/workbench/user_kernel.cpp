@@ -27,8 +27,9 @@ void RequirePass(const Reply& reply) {
   throw KernelFailure(reply.outcome, reason);
 }
 
-// Not even a user's reference can show that the driver cuts every launch or copy short.
-// Known data, through several work-groups, can.
+// Checks that the driver runs commands to their end, by writing and verifying known data with
+// several work-groups. Comparing with the user's reference cannot catch a driver that cuts every
+// launch or copy short, since the reference is cut short too.
 void RequireWholeCommands(Session& session) {
   const auto words = session.Random<uint32_t>(64 * kKiB, 0, UINT32_MAX);
   Output output(session, Allocate(session, words.size() * sizeof(uint32_t)), Repeats(words));
@@ -65,7 +66,8 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
   }
   RequirePass(user_.plan);
   RequireWholeCommands(session());
-  // The driver keeps the time limit here, and survives it.
+  // WorkerClient enforces the timeout and recovers from it, so time spent waiting counts as
+  // progress.
   bench.driver().OnWait([&session = session()] { session.Progress(); });
   const ReferenceRun* reference = RunReference();
   Timed timed = user_.is_tuned ? TimeWinner(reference != nullptr ? reference->answers() : Answers{})
@@ -111,7 +113,7 @@ UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
   const Subject subject = bench.CheckedSubjectFor(user_.kernel, user_.point);
   const bool is_reference = bench.IsReference(user_.kernel);
   Timed timed{bench.base_defines(), user_.plan};
-  // A reference is often very slow, so the run that gave the answers is its first repetition.
+  // A reference is often very slow, so its first repetition reuses the run that gave the answers.
   if (is_reference && !std::exchange(has_run_, true) && !settings.sweep_local &&
       settings.expected_files.empty() && settings.dump_folder.empty()) {
     timed.reply = reference->reply();
@@ -132,7 +134,7 @@ UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
         driver.FlagsFor(subject, timed.reply.launch));
   }
   timed.facts.is_reference = is_reference;
-  // Equal for two runs only if they time the same code on the same arguments.
+  // Two runs have the same fingerprint only if they time the same code on the same arguments.
   const uint64_t fingerprint = Digest(subject.build_options + FormatFlags(user_.plan.launch),
                                       driver.Inspection(subject.source).source_digest);
   SetHashes(timed.facts, fingerprint,
@@ -175,7 +177,7 @@ UserKernel::Timed UserKernel::TimeWinner(const Answers& answers) {
                        {FormatAssignment(timed.facts.defines),
                         "gsize=" + FormatSizes(launch.global), "lsize=" + FormatSizes(launch.local),
                         "best of " + tuner_->Tally(), is_checked ? "" : "unchecked"});
-    // The hashes are of the search and not of its winner, which may differ between equal runs.
+    // Hash the search and not its winner, since identical runs may find different winners.
     SetHashes(timed.facts, tuner_->Fingerprint(), tuner_->HashesOfProblem());
     return timed;
   }

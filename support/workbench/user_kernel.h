@@ -1,4 +1,5 @@
-// The fixture of a user's kernel at one size. A worker does the launching, and survives it.
+// The fixture that measures a user's kernel at one sweep point. The kernel is launched in a worker
+// process, so that a crash or a hang fails only this case.
 #pragma once
 
 #include <memory>
@@ -17,7 +18,7 @@ struct UserCase {
   std::string name;
   KernelRef kernel;
   Assignment point;
-  Reply plan;  // Unless it is tuned.
+  Reply plan;  // Not used if the kernel is tuned.
   bool is_tuned = false;
 };
 
@@ -40,7 +41,8 @@ class UserKernel : public DeviceBenchmark {
   const ReferenceRun* RunReference();
   Timed TimeAsPlanned(const ReferenceRun* reference);
   Timed TimeWinner(const Answers& answers);
-  // Puts a failure in place of `timed.reply`, or else names the inputs in its notes.
+  // Checks the kernel on the wider inputs. A failure replaces `timed.reply`; a pass adds a note
+  // that names the inputs.
   void CheckOnWiderInputs(const Subject& subject, Timed& timed) const;
   Work WorkOf(Timed& timed) const;
 

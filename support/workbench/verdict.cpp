@@ -27,7 +27,7 @@ Verdict::Kind KindOf(KernelOutcome outcome) {
   }
 }
 
-// Of a build log, the first error.
+// Returns the first line that mentions an error, as in a build log, or else the first line.
 std::string OneLine(const std::string& message) {
   const std::vector<std::string> lines = SplitList(message, '\n');
   for (const std::string& line : lines) {

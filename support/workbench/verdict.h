@@ -1,4 +1,4 @@
-// What became of one configuration.
+// The result of trying one configuration: its times, or how it failed.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ struct Verdict {
   enum Kind { kTimed, kDoesNotBuild, kDoesNotFit, kOverruns, kCrashes, kHangs, kWrong };
   struct Words {
     const char* ours;
-    const char* t4;  // Its `invalidity`.
+    const char* t4;  // The value of T4's `invalidity` field.
   };
   static constexpr std::array<Words, 7> kWords = {{{"timed", "correct"},
                                                    {"did not build", "compile"},
@@ -24,13 +24,13 @@ struct Verdict {
                                                    {"wrong", "correctness"}}};
 
   Kind kind = kTimed;
-  std::string reason;  // One line, for the other kinds.
-  std::string launch;  // As flags, once it has one.
+  std::string reason;  // One line that says what failed; empty for kTimed.
+  std::string launch;  // The launch as flags; empty if none was planned.
   double build_seconds = 0;
   std::vector<double> nanoseconds;
 };
 
-// From the reply to its plan, if that failed, or else to its trial.
+// `reply` is the worker's reply to planning if that failed, and otherwise its reply to the trial.
 Verdict VerdictOf(const Reply& reply);
 
 }  // namespace clgauge::drive

@@ -9,17 +9,20 @@
 namespace clgauge::drive {
 namespace {
 
-constexpr Number kWidestReal = 8;  // Beyond the usual clamps, and harmless to exp and to halves.
+// 8 is beyond the bounds that kernels usually clamp to, but does not overflow exp or a half.
+constexpr Number kWidestReal = 8;
 constexpr Number kWidestInteger = 1000;
 
-// The planner's choice for an input; unset for any other parameter.
+// The fill that the planner chose for an input buffer. Unset if the user gave the fill, or if the
+// parameter is not an input.
 std::optional<Fill> ChosenFill(const ParameterShape& shape, const LaunchSpec& given,
                                const Reply& plan) {
   if ((shape.use && !shape.use->is_read) || given.Spec(shape.name).fill) return std::nullopt;
   return plan.launch.Spec(shape.name).fill;
 }
 
-// Any fill of integers but the planner's first was chosen for what it means, as marks are.
+// Whether the planner's fill is only a default, and so may be replaced. Any integer fill other than
+// the default 2..15 was chosen for a reason, such as to include a value that the kernel tests for.
 bool IsArbitrary(const ParameterShape& shape, const LaunchSpec& given, const Reply& plan) {
   const std::optional<Fill> fill = ChosenFill(shape, given, plan);
   if (!fill || !shape.scalar || !shape.use || shape.use->divides) return false;
@@ -33,7 +36,7 @@ std::vector<ArgSpec> WholeByteFills(const LaunchSpec& given, const Reply& plan) 
   std::vector<ArgSpec> fills;
   for (const ParameterShape& shape : plan.parameters) {
     if (!IsArbitrary(shape, given, plan) || SizeOf(shape.scalar.value()) != 1) continue;
-    // Signed bytes that serve as indices are text, or the like.
+    // Signed bytes that decide an address or a loop are probably text, so keep them non-negative.
     const bool is_signed = shape.scalar == Scalar::kChar;
     const Number least = is_signed && !shape.use.value().steers ? INT8_MIN : 0;
     const Number most = is_signed ? INT8_MAX : UINT8_MAX;

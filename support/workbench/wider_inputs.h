@@ -1,5 +1,8 @@
-// The planner's fills are mild, so that any kernel survives them. A check needs harsher ones.
-// In each function `given` is what the user's flags settle, and `plan` is the reference's.
+// Chooses wider ranges of inputs for checking a kernel against the reference.
+//
+// The planner fills buffers with small positive values, which are safe for most kernels but hide
+// mistakes: on 0..1, a ReLU and a plain copy agree. In each function, `given` is the part of the
+// launch that the user's flags set, and `plan` is the reference's plan.
 #pragma once
 
 #include <string>
@@ -9,13 +12,16 @@
 
 namespace clgauge::drive {
 
-// Every value, for the buffers of 8-bit data. The launch must be planned anew for these.
+// Returns fills over the whole range of each 8-bit buffer. The launch must be planned again for
+// them.
 std::vector<ArgSpec> WholeByteFills(const LaunchSpec& given, const Reply& plan);
 
-// Fills of both signs and beyond 1, for the buffers that can take them under the same launch.
+// Returns fills that go beyond 1, and below 0 for signed types, for the buffers whose values can
+// change without a new plan.
 std::vector<ArgSpec> WiderFills(const LaunchSpec& given, const Reply& plan);
 
-// "checked on a, b in 0..1 and -8..8, at in 2..15", of the inputs that the planner chose; or "".
+// Describes the fills that the planner chose and their wider versions, as in "checked on a, b in
+// 0..1 and -8..8, at in 2..15". Returns "" if the planner chose none.
 std::string DescribeInputs(const LaunchSpec& given, const Reply& plan,
                            const std::vector<ArgSpec>& wider);
 

@@ -61,7 +61,8 @@ void Workbench::ChooseBaseDefines() {
   };
   if (job_.tuned.empty()) return;
   std::vector<Assignment> candidates = SpreadOverSpace(job_, kBaseConfigurationsTried);
-  candidates.push_back(candidates.front());  // If none builds, its errors are the ones to show.
+  // If no configuration builds, end on the first, so that its errors are the ones shown.
+  candidates.push_back(candidates.front());
   for (const Assignment& defines : candidates) {
     base_defines_ = defines;
     driver_->SetBuildOptions(job_.BuildOptions(defines));
@@ -144,7 +145,7 @@ Reply Workbench::PlanReference(const Assignment& point) {
   Subject subject = SubjectFor(reference_.value(), point, base_defines_);
   const Request request{.kind = Request::kPlan, .studies_buffers = true};
   Reply plan = driver_->Run(subject, request);
-  // The files of --expect are the answer to the usual inputs.
+  // The --expect files hold the answer for the default inputs, so those inputs must not change.
   if (plan.outcome != KernelOutcome::kPass || !job_.settings.expected_files.empty()) return plan;
   const std::vector<ArgSpec> fills = WholeByteFills(subject.given, plan);
   if (fills.empty()) return plan;
@@ -213,7 +214,7 @@ Reply Workbench::CheckOnWiderInputs(const Subject& subject, const LaunchSpec& la
   return reply;
 }
 
-// Not of the swept and tuned values, so that a wider search resumes from a narrower one.
+// The swept and tuned values are left out, so that a wider search can resume from a narrower one.
 TuningFile::Basis Workbench::TuningBasis() {
   const DriveSettings& settings = job_.settings;
   const Device& device = driver_->device();

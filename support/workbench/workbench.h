@@ -1,4 +1,8 @@
-// What the cases of users' kernels share: the job, the driver, the reference and the tuning file.
+// The state that all cases of users' kernels share: the job, the WorkerClient, the reference kernel
+// with its results, and the tuning file.
+//
+// Here a `point` is one value for each --sweep scalar, such as n=1024, and `defines` is one value
+// for each --tune define, such as TILE=16.
 #pragma once
 
 #include <map>
@@ -31,28 +35,29 @@ class Workbench {
   BuildPool& pool() { return pool_ ? *pool_ : pool_.emplace(*driver_); }
   // Null without --tune-out.
   TuningFile* tuning_file() { return tuning_file_ ? &*tuning_file_ : nullptr; }
-  // The first configuration that builds, which is what a kernel gets when it is not tuned.
+  // The first sampled configuration that builds. Kernels that are not tuned are built with it.
   const Assignment& base_defines() const { return base_defines_; }
 
   bool HasReference() const { return reference_.has_value(); }
   bool IsReference(const KernelRef& kernel) const;
   // The tuned defines that can change the kernel or its launch.
   std::set<std::string> TunedDefinesOf(const KernelRef& kernel) const;
-  // The part of `point` that can.
+  // The swept scalars of `point` that can affect the kernel or the reference.
   Assignment SweptPartOf(const KernelRef& kernel, const Assignment& point) const;
 
-  // Without the reference's inputs. Throws UsageError.
+  // Describes the kernel for a request to the worker, without the reference's inputs. Throws
+  // UsageError.
   Subject SubjectFor(const KernelRef& kernel, const Assignment& point,
                      const Assignment& defines) const;
-  // With them, and with the base defines.
+  // Like SubjectFor, but with the reference's inputs and the base defines.
   Subject CheckedSubjectFor(const KernelRef& kernel, const Assignment& point);
   const Reply& ReferencePlan(const Assignment& point);
-  // Unset without a reference, or if it has no launch.
+  // The reference's parameters and launch. Unset if there is no reference, or its planning failed.
   std::optional<Reference> ReferenceAt(const Assignment& point);
-  // Only the latest is kept. Its plan must have passed.
+  // Runs the reference, whose plan must have passed. Only the latest point's run is cached.
   const ReferenceRun& RunReference(const Assignment& point);
-  // Runs a launch once more, on inputs of a wider range, against the reference's answer to those.
-  // A pass has, as its message, the label's words for all the inputs that were tried.
+  // Runs a launch once more on a wider range of inputs, and compares it with the reference on the
+  // same inputs. If it passes, the reply's message describes all the inputs tried, for the label.
   Reply CheckOnWiderInputs(const Subject& subject, const LaunchSpec& launch,
                            const Assignment& point);
 
@@ -69,7 +74,8 @@ class Workbench {
   std::map<Assignment, Reply> reference_plans_;
   Assignment reference_point_;
   std::optional<ReferenceRun> reference_run_;
-  std::optional<ReferenceRun> wider_run_;  // At the same point, once it is needed.
+  // The reference on the wider inputs at reference_point_; run when first needed.
+  std::optional<ReferenceRun> wider_run_;
   bool has_explained_inputs_ = false;
   std::optional<BuildPool> pool_;
   std::optional<TuningFile> tuning_file_;

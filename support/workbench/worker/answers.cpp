@@ -24,7 +24,9 @@ void SaveBytes(const std::string& path, const Bytes& bytes) {
   if (!file.flush()) throw std::runtime_error("there is no memory to keep the reference's data");
 }
 
-// A kernel that leaves an output alone is wrong. One that leaves an input alone proves nothing.
+// Throws UsageError if --expect names only read-only inputs, which would check nothing. A buffer
+// that the kernel neither reads nor writes is allowed: it may be an output that the kernel wrongly
+// leaves alone, and the comparison will show that.
 void RequireExpectedOutput(const KernelModel& kernel, const DriveSettings& settings) {
   if (!kernel.code) return;
   const std::vector<Influence> influences = InfluenceOfParameters(*kernel.code);

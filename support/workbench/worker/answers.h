@@ -1,4 +1,5 @@
-// Holds a launch's outputs against the reference's, and against the files of --expect.
+// Compares a launch's outputs with the expected ones, which come from the reference kernel or from
+// the --expect files.
 #pragma once
 
 #include <functional>
@@ -18,9 +19,9 @@ class AnswerCheck {
 
   // Whether there is anything to compare.
   bool applies() const { return !expected_.empty(); }
-  // It is shown the outputs that are about to be rejected.
+  // Sets a function that receives wrong outputs just before Require throws.
   void OnWrong(std::function<void(const Contents&)> on_wrong) { on_wrong_ = std::move(on_wrong); }
-  // Throws KernelFailure.
+  // Throws KernelFailure unless the outputs match the expected ones within the tolerance.
   void Require(const Contents& outputs);
 
  private:
@@ -28,17 +29,21 @@ class AnswerCheck {
   Tolerance tolerance_;
   std::function<void(const Contents&)> on_wrong_;
   std::map<size_t, Bytes> expected_;  // By the parameter's position.
-  std::map<size_t, Bytes> accepted_;  // The latest that was right only within the tolerance.
+  // The latest outputs that were inexact but within tolerance. Equal outputs skip the slow
+  // comparison.
+  std::map<size_t, Bytes> accepted_;
 };
 
-// Writes the inputs, and those outputs that differ from them, to the files of `answers`. Throws
-// KernelFailure if they would prove nothing.
+// Saves the reference's inputs, and each output that it changed, to the files of `answers`. Throws
+// KernelFailure if the reference wrote no finite value, since a comparison would then prove
+// nothing.
 void SaveAnswers(const DeviceLaunch& launch, const Contents& outputs, const Answers& answers);
 
-// Throws UsageError unless each file of --expect suits its parameter and holds a number, and the
-// kernel can write one of those buffers.
+// Throws UsageError unless each --expect file suits its parameter and holds a finite value. Also
+// throws if the files name only buffers that the kernel reads and never writes.
 void CheckExpectedFiles(const KernelModel& kernel, const DriveSettings& settings);
-// `given`, with a length for each buffer that only --expect has one for. Throws UsageError.
+// Returns `given`, where each buffer that has no length takes that of its --expect file. Throws
+// UsageError if a buffer is shorter than its file.
 LaunchSpec WithExpectedLengths(const Signature& signature, const DriveSettings& settings,
                                LaunchSpec given);
 

@@ -15,8 +15,8 @@ namespace clgauge::drive {
 namespace {
 
 constexpr const char* kNothingWritten = "the kernel changed none of its buffers";
-// A trial ends at once if it is this many times slower than the best, and after a few samples if
-// it is a little slower.
+// A trial stops after one sample if it takes more than kClearlyBehind times the best time, and
+// after kFewestCloseSamples if it takes more than kBehind times the best.
 constexpr double kClearlyBehind = 2;
 constexpr double kBehind = 1.1;
 constexpr size_t kFewestCloseSamples = 3;
@@ -31,7 +31,8 @@ std::string FirstDifference(const Signature& signature, const Contents& a, const
   return "";
 }
 
-// cldrive compares untouched inputs too, so its check holds only if every input was replaced.
+// Whether cldrive's INPUT_INSENSITIVE check applies. cldrive compares every buffer, read-only ones
+// too, so the check can fail only if all buffers are writable and none has a fill of its own.
 bool CanBeInsensitive(const DeviceLaunch& launch) {
   const auto& parameters = launch.signature().parameters;
   return std::none_of(parameters.begin(), parameters.end(), [&](const Parameter& p) {
@@ -39,8 +40,8 @@ bool CanBeInsensitive(const DeviceLaunch& launch) {
   });
 }
 
-// Whether `latest` falls short of `usual`, only by still holding the inputs. A race that shows late
-// gives other values too.
+// Whether `latest` differs from `usual` only in bytes that still hold their input values, which
+// suggests lost writes. A race that first shows in a later run gives other values too.
 bool OmitsWrites(const Contents& inputs, const Contents& usual, const Contents& latest) {
   if (latest == usual) return false;
   for (size_t i = 0; i < latest.size(); ++i) {
@@ -72,7 +73,7 @@ Measurement DriveAsCldrive(Session& session, DeviceLaunch& launch) {
   const auto differ = [&](const Contents& a, const Contents& b) {
     return !FirstDifference(signature, a, b).empty();
   };
-  Contents kept;  // The first run's, and then the third's.
+  Contents kept;  // The outputs of the first run, and later those of the third.
   bool first_wrote = false;
   const auto judge = [&, runs = uint64_t{0}](Contents& outputs) mutable {
     if (++runs == 1) {
@@ -165,7 +166,8 @@ Timings TryAgainstBest(Session& session, DeviceLaunch& launch, AnswerCheck& answ
   const auto is_behind = [&](double time_ns, double factor) {
     return best_ns > 0 && time_ns > factor * best_ns;
   };
-  // Some drivers compile at the first launch, so it settles only a long one that is far behind.
+  // Some drivers compile during the first launch, which inflates its time. So that launch ends the
+  // trial only if it is both long and far slower than the best.
   const Sample first = RunOnce(session, workload);
   if (const double time_ns = session.audit().BusyNs(first);
       time_ns > 1e9 * budget_seconds / kMostTrialSamples &&

@@ -1,4 +1,4 @@
-// The runs that decide whether a launch's time means anything.
+// Runs and times a user's kernel, while checking that each run did its work.
 #pragma once
 
 #include <string>
@@ -17,18 +17,22 @@ struct Measurement {
 
 Contents OutputsOfOneRun(Session& session, DeviceLaunch& launch);
 
-// Samples with cldrive's checks of the first three runs. Throws KernelFailure.
+// Times the launch as cldrive does, with the first three runs also checking that the kernel is
+// deterministic, depends on its inputs and writes something. Throws KernelFailure.
 Measurement DriveAsCldrive(Session& session, DeviceLaunch& launch);
 
-// The samples' times and transfers, by the clock that can be believed.
+// Returns each sample's kernel time and transfers. Transfers are timed by profiling events if those
+// are reliable, and otherwise by the host's clock.
 std::vector<KernelRun> RunsOf(Session& session, const Timings& timings);
 
-// Each sample is held against any answers, and against two first runs. Throws KernelFailure if one
-// leaves unwritten what those wrote, or if they wrote nothing and `may_write_nothing` objects.
+// Runs the launch twice untimed and then samples it, comparing each sample with `answers` and with
+// those first runs. Throws KernelFailure if an output is wrong, if a sample leaves unwritten what
+// the first runs wrote, or if they wrote nothing and `may_write_nothing` returns false.
 Measurement MeasureAgainstFirstRuns(Session& session, DeviceLaunch& launch, AnswerCheck& answers,
                                     const std::function<bool()>& may_write_nothing);
 
-// A few checked samples: the fewer, the further the launch is from `best_ns`. Throws KernelFailure.
+// Takes a few checked samples for the tuner. The slower the launch is than `best_ns`, the fewer it
+// takes. Throws KernelFailure.
 Timings TryAgainstBest(Session& session, DeviceLaunch& launch, AnswerCheck& answers,
                        double best_ns);
 

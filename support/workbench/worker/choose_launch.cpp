@@ -97,7 +97,7 @@ void ChooseLaunch(const LaunchProblem& problem, const Device& device, const Driv
   CheckParameters(problem.kernel.signature, device);
   const bool lacks_planner = settings.automatic && !absence.empty();
   if (lacks_planner) RequireWholeLaunch(problem, absence);
-  // The winner of the trials is planned in full before it is timed.
+  // A tuning trial takes a quick check if it can. The winner is planned in full before it is timed.
   const auto glanced = settings.plans_for_trial ? GlanceAtWholeLaunch(problem) : std::nullopt;
   Plan plan = glanced              ? Plan{*glanced}
               : settings.automatic ? PlanAutomatically(problem)

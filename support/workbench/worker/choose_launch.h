@@ -1,4 +1,4 @@
-// From a request to a launch that may be run, or to the reason why there is none.
+// Turns a request into a launch that may be run, or into the reason why there is none.
 #pragma once
 
 #include <string>
@@ -9,11 +9,12 @@
 
 namespace clgauge::drive {
 
-// With all that the flags, the reference and the expected files settle. Throws UsageError.
+// Gathers the planner's input: everything that the flags, the reference and the --expect files say
+// about the launch. Throws UsageError.
 LaunchProblem ProblemOf(const KernelModel& model, const Device& device, const Request& request);
 
-// Fills in `reply` as far as it comes. `absence` says why there is no planner, if there is none.
-// Throws KernelFailure.
+// Plans and checks a launch, and stores it in `reply`. Throws KernelFailure, leaving in `reply`
+// what was known by then. `absence` says why the simulator is unavailable, or is empty.
 void ChooseLaunch(const LaunchProblem& problem, const Device& device, const DriveSettings& settings,
                   const std::string& absence, Reply& reply);
 

@@ -38,7 +38,7 @@ cl::Memory NewImage(const Context& context, const Argument& argument) {
   return cl::Memory(image, false);
 }
 
-// Not by cl::Sampler's constructor, which needs OpenCL 2.0.
+// Uses the C API, because cl::Sampler's constructor needs OpenCL 2.0.
 cl_sampler NewSampler(const Context& context) {
   cl_int status = CL_SUCCESS;
   cl_sampler sampler = clCreateSampler(context.handle()(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE,
@@ -92,7 +92,7 @@ void DeviceLaunch::Bind(cl_uint position, const Argument& argument, Guard guard)
       slot.memory = NewImage(context_, argument);
       break;
     default:
-      // Nothing can be written to constant memory, so zones would show nothing there.
+      // Guard zones detect only writes, and a kernel cannot write to constant memory.
       if (argument.parameter().kind == Parameter::kConstant && !context_.device().IsCpu()) {
         slot.memory = cl::Buffer(context_.handle(), CL_MEM_READ_ONLY, argument.size());
         break;

@@ -17,8 +17,8 @@ using Contents = std::vector<Bytes>;
 
 class DeviceLaunch {
  public:
-  // `announce` is told when a kernel starts and when it has ended. The parameters in `input_files`
-  // get those bytes, cut or padded with zeros, in place of their fills.
+  // `announce` is called before each launch and after it has ended. A parameter named in
+  // `input_files` gets that file's bytes, cut or padded with zeros, in place of its fill.
   DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature, LaunchSpec launch,
                const DriveSettings& settings, std::function<void(Reply::Kind)> announce,
                const std::map<std::string, std::string>& input_files);
@@ -29,19 +29,21 @@ class DeviceLaunch {
   const LaunchSpec& launch() const { return launch_; }
   const Contents& inputs() const { return inputs_; }
 
-  // Buffers without a fill of their own start with ones, until this says otherwise.
+  // Refills the buffers for which the launch gives no fill. They start as all ones.
   void SetDefaultFill(const Fill& fill);
   // From now on, buffers that the kernel cannot write are uploaded only once.
   void KeepConstantInputs() { keeps_constant_inputs_ = true; }
-  // A workload that uploads the inputs, launches, and reads back what the kernel can write, which
-  // `judge` may then take. It throws KernelFailure or cl::Error.
+  // Returns a workload that uploads the inputs, launches the kernel, reads back the writable
+  // buffers and passes them to `judge`, which may move from them. The workload throws KernelFailure
+  // or cl::Error.
   Workload AsWorkload(std::function<void(Contents& outputs)> judge);
-  // Whether the driver has accepted a launch that has not been seen to end.
+  // Whether a kernel has been enqueued and has not yet been seen to finish.
   bool is_running() const { return is_running_; }
 
   // The counters of each sample, which describe its transfers.
   static constexpr const char* kBytes = "bytes";
-  static constexpr const char* kEventNs = "event_ns";  // Absent if any was impossible.
+  // Absent if the profiling event of any transfer gave an impossible time.
+  static constexpr const char* kEventNs = "event_ns";
   static constexpr const char* kHostNs = "host_ns";
   static constexpr const char* kCopies = "copies";
 

@@ -21,7 +21,7 @@ bool StartsWithAny(std::string_view name, std::initializer_list<std::string_view
                      [&](auto prefix) { return name.starts_with(prefix); });
 }
 
-// Worth asking wherever it appears.
+// Whether drivers predefine such a macro, so that it is worth asking about even outside an #if.
 bool IsOfDrivers(std::string_view name) {
   return StartsWithAny(
       name, {"__OPENCL_C_", "__opencl_c_", "__clang", "__NV_", "__AMDGCN", "CL_DEVICE_"});
@@ -31,7 +31,7 @@ bool IsReserved(std::string_view name) {
   return StartsWithAny(name, {"_", "cl_", "cles_", "CL_", "FP_", "POCL_", "LLVM_", "CLANG_"});
 }
 
-// Drivers differ in what they make of quotes.
+// Drivers differ in how they parse quotes and backslashes in build options.
 bool HasQuotes(const std::string& build_options) {
   return build_options.find_first_of("\"'\\") != std::string::npos;
 }
@@ -74,7 +74,9 @@ std::set<std::string> MacrosToAsk(const SourceFile& source, const std::string& b
     if (IsDigit(name[0]) || name == "defined" ||
         StartsWithAny(name, {"__has_", "__is_", "__LINE__", "__COUNTER__", "__INCLUDE_"}))
       continue;
-    // Whether a file is put in place for the driver must not hang on any macro that it may have.
+    // Includes are pasted in before the driver sees the source, and any tested macro may decide
+    // which files are included. So for a source with includes, ask about all that it does not
+    // define.
     if (name.starts_with("cl_") ||
         (!defined.contains(name) && (source.has_includes || IsReserved(name))))
       names.emplace(name);
@@ -109,7 +111,7 @@ Dialect DialectProbe::Stated() const {
 
 Dialect DialectProbe::Asked(std::set<std::string> names, const std::string& build_options) {
   names.insert("__OPENCL_C_VERSION__");
-  // Without its -D options, the answer serves every variant of a source.
+  // Pass only the -cl- options, so that one cached answer serves every set of -D options.
   std::string options;
   for (const std::string& word : OptionWords(build_options)) {
     if (word.starts_with("-cl-")) options += word + " ";
@@ -126,7 +128,7 @@ Dialect DialectProbe::Asked(std::set<std::string> names, const std::string& buil
        ++name) {
     const std::optional<std::string> value =
         line.size() < 2 ? std::nullopt : std::optional(line.substr(1, line.size() - 2));
-    // These stand for a function, or for a macro that takes arguments.
+    // A name that expands to itself, or to _cl_NAME, is a function or a function-like macro.
     if (value != *name && value != "_cl_" + *name) dialect.macros[*name] = value;
   }
   return dialect;

@@ -9,7 +9,8 @@ namespace {
 
 constexpr uint64_t kZoneBytes = 128 * kKiB;
 
-// Different for every buffer, so that copying one zone over another shows.
+// Returns the known bytes for a zone. Each zone has its own `seed`, so that a kernel that copies
+// one zone over another is caught.
 Bytes Canary(size_t size, uint64_t seed) {
   Bytes bytes(size);
   for (size_t i = 0; i < size; ++i) bytes[i] = static_cast<uint8_t>(Scramble(seed << 32 | i) | 1);
@@ -22,7 +23,8 @@ GuardedBuffer::GuardedBuffer(const Context& context, uint64_t size, Guard guard,
     : context_(context), size_(size) {
   const Device& device = context.device();
   if (guard == Guard::kPages || (guard == Guard::kByDevice && device.IsCpu())) {
-    // A driver uses host memory in place only if it is aligned, so a few bytes may be left over.
+    // A driver uses host memory in place only if it is aligned, so there may be padding between the
+    // buffer's end and the guard page.
     const uint64_t alignment =
         std::max(128U, device.Query<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN).value_or(0) / 8);
     const uint64_t padded = RoundUp(size, alignment);

@@ -1,4 +1,8 @@
-// A device buffer that notices accesses beyond its ends.
+// A device buffer that detects accesses beyond its ends, in one of two ways.
+//
+// With guard pages, the default on a CPU device, the buffer is host memory between inaccessible
+// pages, so a stray read or write faults. With guard zones, it is a sub-buffer between two runs of
+// known bytes, and IsIntact detects a stray write afterwards.
 #pragma once
 
 #include <memory>
@@ -12,7 +16,8 @@ namespace clgauge::drive {
 
 class GuardedBuffer {
  public:
-  // With pages, the process exits on an overrun, with a status that tells the parameter's position.
+  // With guard pages, an overrun ends the process, and the exit status encodes `position`, the
+  // index of the kernel's parameter.
   GuardedBuffer(const Context& context, uint64_t size, Guard guard, size_t position);
 
   const cl::Buffer& handle() const { return buffer_; }

@@ -10,16 +10,17 @@ namespace {
 
 using sim::Op;
 
-// Registers merged and instructions visited, before the analysis gives up.
+// The analysis gives up after this many steps. A step merges one register or visits one
+// instruction.
 constexpr uint64_t kMostFlowSteps = 30'000'000;
 
-// Regions that share a bit are taken for one.
+// A set of memory regions, with bit (region % 64) for each. Regions that share a bit count as one.
 using RegionSet = uint64_t;
 RegionSet SetOfRegion(size_t region) { return RegionSet{1} << region % 64; }
 
 struct Provenance {
-  RegionSet sources = 0;  // Whose contents the value may depend on.
-  RegionSet targets = 0;  // Which it may point into.
+  RegionSet sources = 0;  // The regions whose contents the value may depend on.
+  RegionSet targets = 0;  // The regions that the value may point into.
 
   Provenance operator|(const Provenance& other) const {
     return {sources | other.sources, targets | other.targets};
@@ -34,8 +35,9 @@ bool HasResult(Op op) {
          op == Op::kAcrossSubGroup;
 }
 
-// Passes over the code until nothing changes. Registers are followed from place to place, since
-// values share them; each region of memory is one value, for the whole launch.
+// A forward data-flow analysis, which passes over the code until nothing changes. Registers are
+// tracked separately at each instruction, since one register holds different values in turn. Each
+// memory region has a single Provenance for the whole launch.
 class FlowAnalysis {
  public:
   explicit FlowAnalysis(const sim::Code& code) : code_(code), guards_(code.instructions.size()) {
@@ -133,8 +135,9 @@ class FlowAnalysis {
     }
   }
 
-  // Whatever is assigned before the branch's paths meet again depends on its condition afterwards.
-  // If one of them leads back past the branch, the condition decides a loop.
+  // Records control dependence: a value assigned between a branch and the point where its paths
+  // rejoin depends on the branch's condition. If a path jumps back to the branch or before it, the
+  // condition also decides a loop.
   void Guard(size_t branch, RegionSet condition) {
     size_t meeting = branch + 1;
     for (size_t at = branch; at < meeting; ++at, ++steps_) {
@@ -154,8 +157,10 @@ class FlowAnalysis {
 
   const sim::Code& code_;
   std::vector<Provenance> registers_;
-  std::map<size_t, std::vector<Provenance>> arrivals_;  // What jumps bring to an instruction.
-  std::vector<RegionSet> guards_;                       // What decides whether each one runs.
+  // For each jump target, the merged state of the registers at the jumps to it.
+  std::map<size_t, std::vector<Provenance>> arrivals_;
+  // For each instruction, the regions whose contents decide whether it runs.
+  std::vector<RegionSet> guards_;
   std::array<Provenance, 64> memory_{};
   RegionSet steering_ = 0;
   RegionSet dividing_ = 0;

@@ -1,4 +1,9 @@
-// What the contents of each buffer can do to a kernel, on any path through its code.
+// A static taint analysis that finds what each buffer's contents can affect, on any path through a
+// kernel.
+//
+// A buffer can be given wider inputs only if that cannot make the kernel overrun, hang or divide by
+// zero. In `out[i] = table[keys[i]]`, any values in `table` are safe, but those in `keys` decide an
+// address.
 #pragma once
 
 #include <vector>
@@ -7,10 +12,10 @@
 
 namespace clgauge::drive {
 
-// Each may be true needlessly, and is never false wrongly.
+// The results are conservative: a flag may be true when it need not be, but is never wrongly false.
 struct Influence {
-  bool steers = true;   // Its values can decide an address, or how long a loop runs.
-  bool divides = true;  // They can become an integer divisor.
+  bool steers = true;   // The buffer's values can decide an address or a loop's length.
+  bool divides = true;  // The buffer's values can become an integer divisor.
   bool is_written = true;
 };
 

@@ -10,7 +10,8 @@ namespace {
 
 constexpr uint64_t kStudiedSteps = 2'000'000;
 
-// Devices, and a device's scalar and vector instructions, differ on what does not fit.
+// Watches for out-of-range conversions from floating point to integer. Their results differ between
+// devices, and even between one device's scalar and vector instructions.
 struct ConversionWatch : sim::Observer {
   void Before(const sim::Instruction& in, const Word* registers) override {
     if (in.op != sim::Op::kConvert || IsReal(in.type) || in.type == Scalar::kBool ||

@@ -1,4 +1,4 @@
-// What the simulator can say of a kernel's buffers, for those who would give it other inputs.
+// Uses the simulator to find whether a kernel's buffers can safely be given other inputs.
 #pragma once
 
 #include <string>
@@ -9,13 +9,14 @@
 
 namespace clgauge::drive {
 
-// Gives each its `use`, if the simulator can follow the kernel.
+// Sets `use` in the shape of each buffer and image, if the kernel can be simulated.
 void StudyParameters(const LaunchProblem& problem, std::vector<ParameterShape>& shapes);
 
 // Whether these buffers are known to decide no address, loop or divisor.
 bool TakesAnyValues(const KernelModel& kernel, const std::vector<ArgSpec>& buffers);
 
-// Whether the launch's first work-items stay in bounds, and convert only reals that fit.
+// Simulates the start of the launch, and returns whether it stays in bounds and every conversion
+// from floating point to integer is in range.
 bool IsWellDefined(const LaunchProblem& problem, const LaunchSpec& launch);
 
 }  // namespace clgauge::drive

@@ -12,7 +12,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Without the names of the files, so that it does not matter where they lie.
+// Hashes the text without its #line directives, so that the files' paths do not affect the hash.
 uint64_t DigestOfFlattened(const std::string& text) {
   uint64_t digest = 0;
   std::istringstream lines(text);
@@ -22,7 +22,8 @@ uint64_t DigestOfFlattened(const std::string& text) {
   return digest;
 }
 
-// Second best: drivers do not decode files, and some split an option at a space.
+// The fallback, which leaves the driver to find the includes through -I. It is less reliable:
+// drivers do not convert a file's encoding, and some split an option at a space.
 Translation LeavingIncludes(const SourceFile& source, const std::string& build_options) {
   Translation translation{source.text, build_options, Digest(source.text)};
   if (!source.has_includes) return translation;
@@ -30,7 +31,8 @@ Translation LeavingIncludes(const SourceFile& source, const std::string& build_o
     translation.digest = Digest(header.text, translation.digest);
   const std::string& beside = source.include_folders.front();
   const char* quote = beside.find(' ') != std::string::npos ? "\"" : "";
-  // Some drivers cache a build by its text and options alone.
+  // Some drivers cache a build by its text and options alone, and would miss a changed header. The
+  // headers' hash in a -D option forces a new build.
   translation.build_options = fmt::format("-I {0}{1}{0} {2} -DCLGAUGE_INCLUDES=0x{3:x}", quote,
                                           beside, build_options, translation.digest);
   return translation;
@@ -38,13 +40,14 @@ Translation LeavingIncludes(const SourceFile& source, const std::string& build_o
 
 Compilation CompileAsDriver(const SourceFile& source, const std::string& build_options,
                             PlannerClient& planner, DialectProbe& probe) {
-  // Asking takes a build, which most sources can do without.
+  // Asking the driver about macros costs a build, and most sources use none that need it.
   const std::set<std::string> names = MacrosToAsk(source, build_options);
   CompileJob job{source, build_options,
                  names.empty() ? probe.Stated() : probe.Asked(names, build_options)};
   Compilation compilation = planner.Compile(job);
   if (compilation.status != Compilation::kRejected) return compilation;
-  // It may need a later OpenCL C that the driver speaks unasked, or a vendor's functions.
+  // Try again: the source may need a vendor's functions, or a later version of OpenCL C that is the
+  // driver's default.
   job.dialect = probe.Asked(names, build_options);
   job.with_vendor_functions = true;
   return planner.Compile(job);

@@ -1,4 +1,5 @@
-// What becomes of a source before the driver sees it.
+// Prepares a user's source for its two consumers: text for the driver, with the includes pasted in
+// where possible, and LLVM bitcode for the simulator.
 #pragma once
 
 #include <cstdint>
@@ -12,12 +13,13 @@ namespace clgauge::drive {
 struct Translation {
   std::string text;  // For the driver.
   std::string build_options;
-  uint64_t digest = 0;  // Of the source and its includes.
+  uint64_t digest = 0;  // A hash of the source and its includes.
   std::string bitcode;
-  std::string errors;  // clang's, if that is why there is no bitcode.
+  std::string errors;  // clang's errors, if they are the reason that there is no bitcode.
 };
 
-// Throws KernelFailure for a source that is beyond the limits: no driver has any.
+// Throws KernelFailure if compiling the source exceeds the limits on clang's time, memory or
+// output. Such a source must not reach the driver, which has no limits.
 Translation Translate(const SourceFile& source, const std::string& build_options,
                       PlannerClient& planner, DialectProbe& probe);
 

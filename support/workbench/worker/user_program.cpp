@@ -14,7 +14,7 @@
 namespace clgauge::drive {
 namespace {
 
-// Larger elements are refused, since each of their fields is listed.
+// Larger element types are refused, because an ElementType lists every scalar in the element.
 constexpr size_t kMaxElementBytes = size_t{16} << 20;
 
 AddressSpace SpaceOf(cl_kernel_arg_address_qualifier qualifier) {
@@ -88,7 +88,7 @@ std::vector<NumericType> ProbedNumbers(const Device& device) {
     const auto scalar = static_cast<Scalar>(i);
     if (scalar == Scalar::kDouble && !device.HasExtension("cl_khr_fp64")) continue;
     for (const int lanes : {1, 2, 3, 4, 8, 16}) {
-      // A half that is only stored needs no extension, but a vector of them does.
+      // A pointer to half needs no extension, but the half vector types do.
       if (scalar != Scalar::kHalf || lanes == 1) types.push_back({scalar, lanes});
     }
   }
@@ -102,7 +102,7 @@ UserProgram::UserProgram(const Context& context, Translation translation, Planne
       translation_(std::move(translation)),
       planner_(planner),
       program_(BuildText(translation_.text)) {
-  // Asked by name, because some drivers cannot create all the kernels of a program that has none.
+  // Create the kernels by name, since creating all at once fails on some drivers if there are none.
   std::istringstream names(KernelNames(program_));
   for (std::string name; std::getline(names, name, ';');) {
     driver_names_[AsInSource(name)] = name;
@@ -123,7 +123,7 @@ cl::Program UserProgram::BuildText(const std::string& text) const {
   if (status == CL_SUCCESS) return program;
   std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
   log.erase(log.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
-  // Not every driver shows the line at fault.
+  // If the driver's log does not show the source line with a caret, add clang's errors, which do.
   if (!translation_.errors.empty() && log.find('^') == std::string::npos) {
     log += std::string(kClangHeading) + translation_.errors;
   }
@@ -131,7 +131,8 @@ cl::Program UserProgram::BuildText(const std::string& text) const {
                       fmt::format("{}\n{}", ErrorName(status), log));
 }
 
-// The driver gives a typedef's or a struct's name only, so one more build asks its compiler.
+// For a typedef or a struct, clGetKernelArgInfo gives only the name. So build the source again with
+// a probe kernel that reports each type's size, and which numeric type it is, if any.
 void UserProgram::ResolveTypes() {
   std::set<std::string> names;
   for (const Signature& signature : signatures_) {
@@ -171,7 +172,8 @@ std::map<std::string, ElementType> UserProgram::ProbeTypes(
     context_.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, facts.size() * sizeof(cl_uint),
                                        facts.data());
   } catch (const KernelFailure&) {
-    return {};  // Some type has no name that can be written. The simulator may still know it.
+    // Some type's name is not valid in source code. The simulator may still know the type.
+    return {};
   }
   std::map<std::string, ElementType> types;
   for (size_t i = 0; i < names.size(); ++i) {

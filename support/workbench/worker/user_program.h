@@ -18,13 +18,13 @@ class UserProgram {
 
   uint64_t digest() const { return translation_.digest; }
 
-  // In the driver's order.
+  // The kernels' signatures, in the order in which the driver lists them.
   const std::vector<Signature>& signatures() const { return signatures_; }
   bool HasKernel(const std::string& name) const { return driver_names_.contains(name); }
   cl::Kernel NewKernel(const std::string& name) const {
     return {program_, driver_names_.at(name).c_str()};
   }
-  // Valid until the next call.
+  // Returns the kernel's signature and simulator code. The reference is valid until the next call.
   const KernelModel& Model(const std::string& name);
 
  private:
@@ -39,7 +39,7 @@ class UserProgram {
   cl::Program program_;
   std::vector<Signature> signatures_;
   std::map<std::string, std::string> driver_names_;
-  KernelModel model_;  // The last that was asked for.
+  KernelModel model_;  // Caches the latest result of Model().
 };
 
 }  // namespace clgauge::drive
