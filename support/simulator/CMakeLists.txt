@@ -1,4 +1,4 @@
-# The part that clgauge_planner shares: the simulator's code, and the messages that carry it.
+# The part that the clgauge_planner program also uses: the built-in functions and the messages.
 add_library(clgauge_code STATIC
   library.cpp
   messages.cpp

@@ -1,4 +1,5 @@
-// What the simulator's pure instructions compute, for constant folding and for execution alike.
+// Evaluates the simulator's instructions that have no side effects. Constant folding and execution
+// both use these functions, so they always agree.
 #pragma once
 
 #include "support/simulator/code.h"

@@ -1,4 +1,8 @@
-// A kernel compiled for the simulator: scalar instructions on registers, with all calls inlined.
+// A kernel as compiled for the simulator: a list of scalar instructions on registers. Every call is
+// inlined, and every vector is split into one register for each lane.
+//
+// clang compiles the source to LLVM IR, lowering/ and emit/ turn the IR into a Code, and machine.h
+// runs the Code.
 #pragma once
 
 #include <stdexcept>
@@ -10,13 +14,14 @@
 
 namespace clgauge::drive::sim {
 
-// Its text completes "the simulator does not know ...".
+// Thrown for a kernel that cannot be simulated. The message is a noun phrase that completes "the
+// simulator does not know ...".
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 enum class Op : uint8_t {
-  // result = f(a, b, c), with no other effect. See Evaluate.
+  // The operations up to kAdvance compute result = f(a, b, c), with no side effects. See Evaluate.
   kMove,
   kAdd,
   kSubtract,
@@ -33,28 +38,32 @@ enum class Op : uint8_t {
   kEqual,
   kNotEqual,
   kSelect,   // a ? b : c
-  kConvert,  // From the Scalar in `immediate`.
+  kConvert,  // Converts a from the Scalar type in `immediate`.
   kToBits,
   kFromBits,
-  kFunction,  // Number `immediate` of the library.
+  kFunction,  // Calls function number `immediate` of library.h.
   kAdvance,   // The pointer a, moved by b * immediate bytes.
 
-  kLoad,            // From a + immediate.
-  kStore,           // b to a + immediate.
-  kCopy,            // `immediate` bytes from b to a.
-  kCheckIndex,      // a must be below `immediate`; b points into the array.
+  kLoad,            // Loads from the address a + immediate.
+  kStore,           // Stores b at the address a + immediate.
+  kCopy,            // Copies `immediate` bytes from address b to address a.
+  kCheckIndex,      // The index a must be below `immediate`; b points into the array.
   kCheckAlignment,  // The pointer a must be a multiple of `immediate`.
-  kTexel,           // The address in image a of the coordinates in b, b + 1 and b + 2.
-  kImageSize,       // Of image a, in dimension `immediate`.
-  kQuery,           // The Query in `immediate`, for dimension a; if b, over all dimensions.
+  // The address of the texel of image a whose coordinates are in registers b, b + 1 and b + 2.
+  kTexel,
+  kImageSize,  // The size of image a in dimension `immediate`.
+  // Answers the Query in `immediate` for dimension a or, if b is not 0, for all dimensions
+  // combined.
+  kQuery,
   kJump,
   kJumpIfZero,
-  kJumpUnlessZero,  // To `immediate`, testing a.
+  kJumpUnlessZero,  // Jumps go to instruction `immediate`; the conditional ones test a.
   kLoopEntry,
-  kLoopTrip,  // Counted for loop number `immediate`.
+  kLoopTrip,  // This and kLoopEntry count the trips and entries of loop number `immediate`.
   kBarrier,
-  kAcrossGroup,     // A barrier at which a is shared, as the Collective in `immediate` says.
-  kAcrossSubGroup,  // The same, among the work-items of a sub-group that come here.
+  // A barrier at which the work-items exchange a, as the Collective in `immediate` describes.
+  kAcrossGroup,
+  kAcrossSubGroup,  // The same, among the work-items of a sub-group that reach it.
   kStop,
 };
 
@@ -65,25 +74,26 @@ enum class Query : uint8_t {
   kGlobalSize,
   kLocalSize,
   kGroupCount,
-  kSubGroupSize,  // Of all but a group's last.
+  kSubGroupSize,  // The size of every sub-group but a work-group's last, which may be smaller.
   kDimensions
 };
 
 struct Collective {
   enum Kind : uint8_t {
-    kReduce,         // Over all, or over clusters of b.
-    kInclusiveScan,  // Each of the three starts from c.
+    kReduce,         // Reduces over all the work-items or, if b is not 0, over clusters of b.
+    kInclusiveScan,  // The reduction and both scans start from the value c.
     kExclusiveScan,
-    kPick,  // The value of number b.
+    kPick,  // Takes the value of work-item number b, as in a broadcast or a shuffle.
   };
 
   Kind kind = kReduce;
   Op combine = Op::kAdd;
-  uint16_t function = 0;  // If that is kFunction.
-  uint32_t unused = 0;    // Fills `immediate`.
+  uint16_t function = 0;  // The library function, if `combine` is kFunction.
+  uint32_t unused = 0;    // Pads the struct to the size of `immediate`.
 };
 
-// Registers count up from 0. Constants count down from -1, which is always zero.
+// Numbers from 0 up name registers, and negative numbers name constants. Constant -1 is always
+// zero.
 using Register = int32_t;
 constexpr Register kZero = -1;
 
@@ -91,8 +101,12 @@ struct Instruction {
   Op op = Op::kStop;
   Scalar type = Scalar::kUlong;
   bool is_atomic = false;
-  bool is_work = false;         // An access that may reach beyond the work-item's own variables.
-  bool is_alternative = false;  // A move from one side of ?: whose other side came before.
+  // Marks an access that may reach beyond private memory and constant tables. Only such accesses
+  // count toward Trace::coverage.
+  bool is_work = false;
+  // Marks a move for a later branch of a ?:, && or ||. An earlier move wrote the same register for
+  // another branch, and the usage analysis merges the two.
+  bool is_alternative = false;
   Register result = 0;
   Register a = kZero;
   Register b = kZero;
@@ -101,17 +115,18 @@ struct Instruction {
   int64_t immediate = 0;
 };
 
-// One object in memory. Every pointer names its region, so no overrun can land in a neighbour.
+// One object in memory, such as a buffer or an array. A pointer holds its region's number in the
+// top 16 bits and an offset in the rest, so an overrun can never land in a neighbouring object.
 struct Region {
   enum Kind { kNull, kParameter, kPrivate, kLocal, kStatic };
 
   Kind kind = kNull;
   std::string name;
-  uint64_t size = 0;              // Unless it is a parameter.
-  bool by_value = false;          // A parameter that is no buffer or image.
-  ElementType element;            // Of a parameter: the value, or what it points to.
-  Sizes lengths;                  // Of a local array, innermost first.
-  std::vector<uint8_t> contents;  // Of a static region.
+  uint64_t size = 0;              // In bytes. Not set for a parameter.
+  bool by_value = false;          // Whether it is a parameter passed by value.
+  ElementType element;            // A parameter's type, or the type that it points to.
+  Sizes lengths;                  // A local array's dimensions, innermost first.
+  std::vector<uint8_t> contents;  // A static region's initial bytes.
 };
 
 constexpr int kOffsetBits = 48;
@@ -130,7 +145,7 @@ struct Code {
   size_t parameter_count = 0;
   size_t register_count = 1;
   size_t loop_count = 0;
-  uint64_t sub_group_size = 0;  // The driver chooses it. 0: a row of the work-group.
+  uint64_t sub_group_size = 0;  // As the driver reports it. 0 means one row of the work-group.
 
   Word Constant(Register r) const { return constants[-1 - r]; }
 };

@@ -11,13 +11,13 @@ namespace clgauge::drive::sim {
 
 constexpr bool Waits(Op op) { return op >= Op::kBarrier && op < Op::kStop; }
 
-// The instruction at which a work-item has come to rest.
+// The instruction at which a work-item last stopped.
 inline const Instruction& StopOf(const Code& code, const WorkItem& item) {
   return code.instructions[item.next - 1];
 }
 
-// Carries out the earliest `op` at which any of `items` waits, for all that wait there, and
-// returns those.
+// Finds the earliest instruction with this `op` at which any of `items` waits, and performs it for
+// all the work-items that wait there. Returns those work-items.
 std::vector<WorkItem*> Share(const Code& code, std::span<WorkItem> items, Op op);
 
 }  // namespace clgauge::drive::sim

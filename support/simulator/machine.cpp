@@ -118,7 +118,8 @@ class Machine {
     memory_.StartGroup();
     std::set<Point> sample = CornersOf(global_);
     for (const Point& id : sample) RunAlone(id);
-    // Neighbours of the origin show races, and scattered items how much of the launch is idle.
+    // Add the origin's neighbours, to find races, and then scattered work-items, to estimate how
+    // much of the launch is idle.
     for (uint64_t n = 1; n < 2 * kSampledItems && sample.size() < kSampledItems; ++n) {
       Point id = n < 8 ? NthPoint(n, {2, 2, 2}) : NthPoint(Scramble(n), global_);
       for (size_t d = 0; d < 3; ++d) id[d] %= global_[d];
@@ -135,7 +136,7 @@ class Machine {
     for (const Point& group : corners) RunGroup(group);
     if (scope == Scope::kCorners) return;
     const uint64_t count = groups_[0] * groups_[1] * groups_[2];
-    // Steps of the golden ratio leave the smallest gaps.
+    // A stride of the golden ratio times the count leaves the smallest gaps between visited groups.
     uint64_t stride = scope == Scope::kScattered
                           ? static_cast<uint64_t>(0.618034 * static_cast<double>(count))
                           : 1;
@@ -170,7 +171,7 @@ class Machine {
     for (const WorkItem& item : items_) Count(item);
   }
 
-  // Up to the next barrier of the whole group.
+  // Runs a sub-group up to the next work-group barrier, performing its own collectives on the way.
   void RunSubGroup(std::span<WorkItem> items) {
     for (WorkItem& item : items) {
       if (!stopped_) Resume(item);
@@ -217,7 +218,8 @@ class Machine {
     return stopped_;
   }
 
-  // Runs to the next barrier, and says whether it stopped at one.
+  // Runs a work-item until it reaches a barrier or a collective, ends, or exceeds the step limit.
+  // Returns true in the first case only.
   template <bool kObserved = false>
   bool Resume(WorkItem& item) {
     if constexpr (!kObserved) {
@@ -244,7 +246,8 @@ class Machine {
         loops_[in->immediate].Count(in->op);
       } else {
         item.next = Waits(in->op) ? in - first + 1 : code_.instructions.size() - 1;
-        r[in->result] = r[in->a];  // What a collective gives a work-item that is alone.
+        // Without its group, a work-item gets its own value from a collective.
+        r[in->result] = r[in->a];
         return !MustStop() && Waits(in->op);
       }
     }
@@ -298,7 +301,7 @@ class Machine {
     }
   }
 
-  // A linear id, or the product of the sizes.
+  // Answers a query over all dimensions: a linear id, or the product of the sizes.
   Word AnswerForAll(const WorkItem& item, Query query) const {
     const bool is_id = query < Query::kGlobalSize;
     const Point& box = query == Query::kGlobalId ? global_ : local_;

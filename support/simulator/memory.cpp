@@ -9,7 +9,7 @@ namespace clgauge::drive::sim {
 namespace {
 
 constexpr size_t kCellSize = 4;
-// A global access takes about as long as this many plain instructions.
+// Simulating a global access takes about as long as this many plain instructions.
 constexpr uint64_t kGlobalAccessSteps = 8;
 
 uint32_t MaskOf(size_t size) { return size == kCellSize ? UINT32_MAX : (1U << 8 * size) - 1; }
@@ -182,7 +182,8 @@ void Memory::Store(WorkItem& item, const Instruction& in, Word pointer, size_t s
   }
   const int64_t offset = OffsetOf(pointer);
   if (area->place == Place::kLocal) {
-    // Only rival writes count. Many kernels read a neighbour's write and rely on running in step.
+    // In local memory only write-write races count, since many kernels read a neighbour's write
+    // without a barrier and rely on running in lockstep.
     if (!in.is_atomic && Races(item, area->writers[offset])) {
       const bool same = std::memcmp(&area->bytes[offset], &bits, size) == 0;
       ++(same ? trace_.repeated_local_stores : trace_.races);
@@ -202,7 +203,8 @@ uint64_t Memory::ImageSize(Word image, size_t dimension) const {
   return dimension < sizes.size() ? sizes[dimension] : 1;
 }
 
-// A sampler keeps reads inside the image; nothing does that for writes.
+// Returns a texel's address. A sampler clamps reads to the image, but a write outside it is an
+// overrun.
 Word Memory::Texel(const Instruction& in, Word image, const Word* coordinates) {
   constexpr uint64_t kTexelSize = 16;
   uint64_t index = 0;

@@ -1,4 +1,12 @@
-// The simulator's memory, which checks every access and records it in a trace.
+// The simulator's memory, which checks every access and records the findings in a Trace.
+//
+// Global buffers can be huge, so they are never allocated. A read computes its word from the
+// Argument's fill, and once a buffer has been written, the words that the kernel touches are kept
+// in a hash map.
+//
+// To find races, each such word remembers the work-item and the epoch of its last read and last
+// write. The epoch advances at every barrier and every new work-group. Accesses by two work-items
+// can race if they are in the same epoch, or in different work-groups.
 #pragma once
 
 #include <array>
@@ -32,7 +40,7 @@ class Memory {
   // Accesses on either side of a barrier do not race.
   void PassBarrier() { ++epoch_; }
 
-  // An access that faults is recorded and left out: a load gives 0.
+  // An access that faults is recorded in the trace and skipped; such a load gives 0.
   uint64_t Load(WorkItem& item, const Instruction& in, Word pointer, size_t size);
   void Store(WorkItem& item, const Instruction& in, Word pointer, size_t size, uint64_t bits);
   Word Texel(const Instruction& in, Word image, const Word* coordinates);
@@ -48,11 +56,11 @@ class Memory {
   struct Area {
     Place place = Place::kNowhere;
     uint64_t size = 0;
-    size_t start = 0;  // Among a work-item's variables.
+    size_t start = 0;  // For a private area, its offset in WorkItem::variables.
     const Argument* argument = nullptr;
     bool written = false;
     Bytes bytes;
-    std::vector<Visit> writers;  // Of each byte of local memory.
+    std::vector<Visit> writers;  // The last writer of each byte of local memory.
   };
 
   // Four bytes of global memory that the kernel has touched.

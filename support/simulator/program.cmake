@@ -1,7 +1,7 @@
 # clgauge_planner, the only program that links LLVM. Without it everything else still builds.
 set(CLGAUGE_LLVM_CONFIG "" CACHE STRING "The llvm-config of the LLVM for clgauge_planner")
 
-# The oldest comes first, so that the program runs on the most machines.
+# Prefer the oldest LLVM, so that the program runs on the most machines.
 set(candidates ${CLGAUGE_LLVM_CONFIG})
 if(NOT candidates)
   foreach(release RANGE 16 30)

@@ -9,11 +9,11 @@ namespace {
 
 // What a register's value was computed from.
 struct Origin {
-  std::set<std::pair<size_t, size_t>> scalars;  // Parameter and offset.
+  std::set<std::pair<size_t, size_t>> scalars;  // Scalar arguments, as {parameter, byte offset}.
   std::set<size_t> buffers;                     // The parameters that it may point into.
-  unsigned ids = 0;                             // One bit for each dimension.
+  unsigned ids = 0;  // Bit d is set if it depends on the global or group id of dimension d.
   bool loaded = false;
-  bool plain = false;  // One scalar, give or take a constant.
+  bool plain = false;  // Whether it is one scalar argument, plus or minus a constant.
   std::optional<Word> constant;
 
   void Merge(const Origin& other) {
@@ -24,7 +24,8 @@ struct Origin {
   }
 };
 
-// One pass in program order. It ignores jumps, which is close enough for a first guess.
+// Tracks each register's Origin in one pass over the code, in program order. Jumps are ignored,
+// which is close enough for a first guess.
 class UsageAnalysis {
  public:
   explicit UsageAnalysis(const Code& code) : code_(code), registers_(code.register_count) {
@@ -90,7 +91,7 @@ class UsageAnalysis {
     const Origin a = Of(in.a);
     const Origin b = Of(in.b);
     if (in.op == Op::kMove || in.op == Op::kConvert) {
-      // A variable that starts as a constant may well be a loop's counter.
+      // Forget a constant value, since a variable that starts as a constant may be a loop counter.
       Origin moved = a;
       moved.constant.reset();
       if (in.op == Op::kConvert && IsReal(in.type)) Note(a, Role::kCount);
@@ -112,7 +113,7 @@ class UsageAnalysis {
     }
   }
 
-  // The by-value parameter that a constant pointer leads into, itself or as its private copy.
+  // The by-value parameter that a constant pointer points into, directly or through a private copy.
   std::optional<size_t> ValueParameterAt(const Origin& pointer) const {
     if (!pointer.constant) return std::nullopt;
     const size_t region = RegionOf(*pointer.constant);

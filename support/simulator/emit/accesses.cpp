@@ -43,7 +43,8 @@ void Builder::CheckAlignment(Scalar type, size_t lanes, Register pointer, size_t
   Emit(Op::kCheckAlignment, pointer, kZero, static_cast<int64_t>(alignment));
 }
 
-// The memory takes only aligned accesses, so a member of a packed struct goes in pieces.
+// The simulator's global and local memory allow only aligned accesses, so a member of a packed
+// struct is loaded and stored in aligned pieces.
 Lanes Builder::Load(NumericType type, Register pointer, size_t alignment, uint32_t wanted) {
   const size_t size = SizeOf(type.scalar);
   const size_t piece = alignment == 0 || alignment > size ? size : alignment;

@@ -159,7 +159,8 @@ void Builder::Repeat(Register first, Register end, Register step,
 }
 
 Code Builder::Finish(size_t parameter_count) {
-  // Finished work-items rest at the second, where none that waits at a barrier can be.
+  // A finished work-item's `next` is the second kStop. That of a work-item waiting at a barrier is
+  // at most the first, so the two states cannot be confused.
   Emit(Op::kStop);
   Emit(Op::kStop);
   for (Instruction& in : code_.instructions) {

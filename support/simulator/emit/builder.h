@@ -1,4 +1,5 @@
-// Emits the simulator's instructions, folding constants.
+// Emits the simulator's instructions, much as LLVM's IRBuilder does. An operation whose operands
+// are all constants is evaluated at once, and emits nothing.
 #pragma once
 
 #include <functional>
@@ -13,24 +14,27 @@ namespace clgauge::drive::sim {
 
 using Lanes = std::vector<Register>;
 
-// LLVM's integers have no sign. Between instructions they are held as signed, and a pointer as
-// a long; an operation that needs them unsigned converts them, and its result back.
+// A scalar or a vector, with one register for each lane.
+//
+// LLVM's integer types have no sign. Between instructions, integers are held as signed and pointers
+// as long. An unsigned operation converts its operands to unsigned, and its result back.
 struct Value {
   Scalar type = Scalar::kLong;
   Lanes lanes;
 
-  // A scalar stands for every lane.
+  // A scalar gives the same register for every lane.
   Register operator[](size_t lane) const { return lanes[lanes.size() == 1 ? 0 : lane]; }
 };
 
-// A lane that nobody wants. It reads as zero, and is left out of stores.
+// Marks a lane whose value is undefined or unused. It reads as zero, and stores skip it.
 constexpr Register kUndefined = -2;
-// Registers below this one keep their numbers, for kTexel's coordinates.
+// Compact does not renumber the first three registers, because kTexel needs its coordinates in
+// consecutive ones.
 constexpr Register kFixedRegisters = 3;
 
 Scalar IntegerOfSize(size_t size);
 Scalar UnsignedOf(Scalar type);
-// The type in which a value is held.
+// The type in which values of `type` are held between instructions: signed, for an integer.
 Scalar HeldAs(Scalar type);
 
 class Builder {
@@ -50,19 +54,20 @@ class Builder {
                     Register c = kZero);
   Register Convert(Register value, Scalar from, Scalar to);
   Register Not(Register truth) { return Compute(Op::kEqual, Scalar::kInt, truth); }
-  // The lane at an index that need not be constant.
+  // Selects a vector's lane by an index that need not be constant.
   Register Pick(const Value& vector, Register index);
   Value Reinterpret(const Value& value, NumericType type);
   Register Ask(Query query, Register dimension = kZero);
   Register AskOverAllDimensions(Query query);
 
   Register NewRegister() { return next_register_++; }
-  // Registers that are written more than once.
+  // Allocates registers that may be written more than once.
   Lanes NewVariable(size_t lanes);
-  // Whether the register is constant, or got its only value since NextRegister() gave `mark`.
+  // Whether `r` is a constant, or a register that is written only once and was allocated after
+  // NextRegister() returned `mark`.
   bool IsSettledSince(Register r, Register mark) const;
   Register NextRegister() const { return next_register_; }
-  // All lanes at once, as `v = v.yx` needs.
+  // Moves all lanes as if at the same time, so that `v = v.yx` works.
   void Move(const Lanes& to, Lanes from, bool is_alternative = false);
 
   Register Constant(Word word);
@@ -73,18 +78,19 @@ class Builder {
   void Place(Label label) { labels_[label] = static_cast<int64_t>(code_.instructions.size()); }
   void Jump(Label label) { Emit(Op::kJump, kZero, kZero, label); }
   int64_t NewLoop() { return static_cast<int64_t>(code_.loop_count++); }
-  // A loop inside a built-in, which is not counted among the kernel's.
+  // Emits a loop that a built-in function needs. It is not counted among the kernel's own loops.
   void Repeat(Register first, Register end, Register step,
               const std::function<void(Register)>& body);
 
-  // Returns a pointer to it.
+  // Adds a region, and returns a constant pointer to its start.
   Register NewRegion(Region region);
   Region& RegionAt(Register pointer) { return code_.regions[RegionOf(ConstantIn(pointer))]; }
   Register Advance(Register pointer, Register count, int64_t size);
-  // Accesses through it reach only the work-item's own variables, or tables of constants.
+  // Records that `pointer` can reach only the work-item's own variables, or tables of constants.
   void NotePrivate(Register pointer);
   bool IsPrivate(Register pointer) const;
-  // Lanes that `wanted` lacks are left undefined. An alignment of 0 is that of one lane.
+  // Loads the lanes whose bits are set in `wanted`, and leaves the others undefined. An `alignment`
+  // of 0 means the size of one lane.
   Lanes Load(NumericType type, Register pointer, size_t alignment = 0, uint32_t wanted = ~0U);
   void Store(const Value& value, Register pointer, size_t alignment = 0);
   void Copy(Register to, Register from, uint64_t size);

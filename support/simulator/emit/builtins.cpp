@@ -14,7 +14,7 @@ size_t TakeNumber(std::string_view& text) {
   return number;
 }
 
-// "3abc" gives "abc".
+// Consumes a length-prefixed name: "3abc" gives "abc".
 std::string_view TakeName(std::string_view& text) {
   const size_t length = TakeNumber(text);
   const std::string_view name = text.substr(0, length);
@@ -24,7 +24,8 @@ std::string_view TakeName(std::string_view& text) {
 
 }  // namespace
 
-// The Itanium ABI's mangling. The first parameter never refers back to another.
+// Parses the Itanium ABI's name mangling as far as the first parameter. That is simple, because the
+// first parameter is never a back-reference to another.
 Call ParseSymbol(std::string_view symbol) {
   if (!TakePrefix(symbol, "_Z")) return {.name = symbol};
   Call call{.name = TakeName(symbol)};

@@ -1,4 +1,4 @@
-// OpenCL C's built-in functions, as the simulator's instructions.
+// Translates calls of OpenCL C's built-in functions into the simulator's instructions.
 #pragma once
 
 #include <optional>
@@ -12,22 +12,25 @@ namespace clgauge::drive::sim {
 
 struct Call {
   std::string_view name;
-  NumericType first;       // Of the first parameter, or of what it points to: it tells the sign.
-  std::string_view image;  // "ocl_image2d_ro", if that is the first parameter.
-  bool first_is_local = false;  // It points to local memory.
+  // The type of the first parameter, or of what it points to. Unlike LLVM's types, it has a sign.
+  NumericType first;
+  // The first parameter's type if it is an image, such as "ocl_image2d_ro".
+  std::string_view image;
+  bool first_is_local = false;  // Whether the first parameter points to local memory.
   std::vector<Value> arguments;
-  NumericType result;  // As it is held.
+  NumericType result;  // The result's type, as it is held in registers (see HeldAs).
 
   const Value& operator[](size_t i) const { return arguments.at(i); }
 };
 
-// With `name`, `first` and `image` read from a function's symbol, mangled or not.
+// Returns a Call with the name and the first parameter's type read from a function's symbol, which
+// may be mangled.
 Call ParseSymbol(std::string_view symbol);
 
-// Throws Unsupported for a function that it does not know.
+// Emits the call, and returns its result. Throws Unsupported for an unknown function.
 Lanes CallBuiltin(Builder& builder, const Call& call);
 
-// One for each family. Each gives nothing for the names of the others.
+// Each of these emits one family of built-ins, and returns nullopt for a name outside its family.
 using MaybeLanes = std::optional<Lanes>;
 MaybeLanes CallWorkItemFunction(Builder& builder, const Call& call);
 MaybeLanes CallGroupFunction(Builder& builder, const Call& call);
@@ -38,7 +41,8 @@ MaybeLanes CallConversion(Builder& builder, const Call& call);
 MaybeLanes CallVectorFunction(Builder& builder, const Call& call);
 MaybeLanes CallLaneFunction(Builder& builder, Call call);
 
-// To a float or a half, in the rounding mode with which `name` ends, if any.
+// Converts to a floating-point type, in the rounding mode that `name` ends with, such as _rtz. The
+// default is to round to nearest.
 Register RoundReal(Builder& builder, Register value, Scalar from, Scalar to, std::string_view name);
 
 inline bool TakePrefix(std::string_view& text, std::string_view prefix) {

@@ -46,7 +46,7 @@ struct Span {
   int64_t last = -1;
 };
 
-// For each instruction, the outermost loop around it, or else itself.
+// For each instruction, the span of the outermost loop around it, or of itself if it is in no loop.
 std::vector<Span> OutermostLoops(const std::vector<Instruction>& instructions) {
   std::vector<Span> loops(instructions.size());
   for (int64_t last = std::ssize(instructions) - 1, first = 0; last >= 0; last = first - 1) {
@@ -59,7 +59,8 @@ std::vector<Span> OutermostLoops(const std::vector<Instruction>& instructions) {
   return loops;
 }
 
-// A value that is alive at a jump's target may be carried round every loop that it touches.
+// Returns each register's live range. A value that is live at a jump target may be needed on a
+// loop's next trip, so its range is extended over every loop that it touches.
 std::vector<Span> Lifetimes(Code& code) {
   std::vector<Span> spans(code.register_count);
   std::vector<bool> is_target(code.instructions.size());
@@ -91,7 +92,7 @@ void ShareRegisters(Code& code) {
     if (spans[r].first >= 0) starts.emplace_back(spans[r].first, r);
   }
   std::sort(starts.begin(), starts.end());
-  using Busy = std::pair<int64_t, Register>;  // Until when, and which.
+  using Busy = std::pair<int64_t, Register>;  // The end of a live range, and its register.
   std::priority_queue<Busy, std::vector<Busy>, std::greater<>> busy;
   std::vector<Register> renamed(spans.size());
   code.register_count = kFixedRegisters;

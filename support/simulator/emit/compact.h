@@ -1,4 +1,5 @@
-// Makes code small: a group that meets at barriers holds every register of every work-item.
+// Shrinks the code, and above all its number of registers. To simulate a work-group with barriers,
+// the machine must hold every register of every work-item at once.
 #pragma once
 
 #include "support/simulator/code.h"
@@ -7,8 +8,8 @@ namespace clgauge::drive::sim {
 
 constexpr bool IsJump(Op op) { return op >= Op::kJump && op <= Op::kJumpUnlessZero; }
 
-// Drops jumps to the next instruction and unused constants, and lets values that are never alive
-// together share a register. No instruction's result shares one with its operands.
+// Removes unused constants and jumps to the next instruction, and lets values whose live ranges do
+// not overlap share a register. An instruction's result never shares a register with its operands.
 void Compact(Code& code);
 
 }  // namespace clgauge::drive::sim

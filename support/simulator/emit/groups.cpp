@@ -1,4 +1,4 @@
-// The built-ins that tell a work-item where it is, and those of work-groups and sub-groups.
+// The work-item functions, such as get_global_id, and the work-group and sub-group functions.
 #include <bit>
 #include <cmath>
 #include <map>
@@ -9,7 +9,7 @@
 namespace clgauge::drive::sim {
 namespace {
 
-// Sub-groups are runs of the local linear id.
+// Emits the sub-group queries. A sub-group is a run of consecutive local linear ids.
 struct SubGroups {
   Builder& builder;
 
@@ -37,7 +37,7 @@ struct SubGroups {
   }
 };
 
-// The collectives of one scope.
+// Emits collective operations over a work-group or a sub-group, as `scope` says.
 struct Peers {
   Builder& builder;
   Op scope;
@@ -107,7 +107,7 @@ MaybeLanes Shuffle(const Peers& peers, std::string_view name, const Call& call) 
   const Op op = name == "shuffle_xor" ? Op::kXor : up ? Op::kSubtract : Op::kAdd;
   const Register from = sub.Do(op, sub.LocalId(), call.arguments.back()[0]);
   if (call.arguments.size() == 2) return peers.Pick(call[0], from);
-  // Intel's take a second value, for what lies beyond the sub-group.
+  // Intel's shuffle_up and shuffle_down take a second value, for indices beyond the sub-group.
   const Register size = sub.FullSize();
   const Register is_inside = peers.builder.Compute(Op::kLess, Scalar::kUlong, from, size);
   const Lanes inside = peers.Pick(call[up ? 1 : 0], from);

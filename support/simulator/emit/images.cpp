@@ -1,4 +1,4 @@
-// The built-ins of images. Every read gives the nearest texel inside the image.
+// The image built-ins. Reads are approximated: each gives the nearest texel inside the image.
 #include "support/simulator/emit/builtins.h"
 
 namespace clgauge::drive::sim {
@@ -48,7 +48,7 @@ MaybeLanes CallImageFunction(Builder& builder, const Call& call) {
   if (call.image.empty()) return std::nullopt;
   std::string_view name = call.name;
   const Register image = call[0][0];
-  // What the worker's images hold.
+  // The channel type of the image that the worker will create for this parameter.
   const Scalar texel = name.ends_with("ui")  ? Scalar::kUint
                        : name.ends_with('i') ? Scalar::kInt
                                              : Scalar::kFloat;

@@ -11,7 +11,7 @@ namespace {
 
 using MaybeRegister = std::optional<Register>;
 
-// One lane of a call: its operands as `type`, whatever they were held as.
+// One lane of a call, with the operands converted from the types in which they were held.
 struct LaneCall {
   Builder& builder;
   std::string_view name;
@@ -27,7 +27,7 @@ struct LaneCall {
   Register Number(double number) const { return builder.Number(Scalar::kDouble, number); }
 };
 
-// Gives 1 or 0.
+// Emits a relational function, such as isless, with a result of 1 or 0.
 MaybeRegister Relation(const LaneCall& c) {
   if (!IsReal(c.type)) return std::nullopt;
   if (c.name == "isequal") return c.Do(Op::kEqual, c.x, c.y);
@@ -49,7 +49,8 @@ MaybeRegister Relation(const LaneCall& c) {
   return c.Do(Op::kNotEqual, c.Function(c.name, c.x, c.Number(std::ldexp(1, least))), kZero);
 }
 
-// Products, sums and bounds stay visible, for the usage analysis and for counting operations.
+// Emits functions that are built from simpler operations. Expanding mad or clamp lets the usage
+// analysis and the operation count see the products, sums and bounds inside.
 MaybeRegister Composed(const LaneCall& c) {
   if (c.name == "mad" || c.name == "fma" || c.name == "mad24") {
     return c.Do(Op::kAdd, c.Do(Op::kMultiply, c.x, c.y), c.z);
@@ -97,12 +98,13 @@ MaybeRegister OneLane(const LaneCall& c, NumericType result) {
   if (const MaybeRegister value = Composed(c))
     return builder.Convert(*value, c.type, result.scalar);
   if (!FindFunction(c.name, c.type)) return std::nullopt;
-  // An integer result must not be rounded to a float on its way.
+  // Compute an integer result as a double, since a float could round it.
   const Scalar type = IsReal(c.type) && !IsReal(result.scalar) ? Scalar::kDouble : c.type;
   return builder.Convert(builder.Function(c.name, type, c.x, c.y, c.z), type, result.scalar);
 }
 
-// The functions that leave a second result behind a pointer, and the two that compute each.
+// Describes a function such as sincos, which returns one result and stores another through a
+// pointer, by the library functions that compute the two.
 struct TwoResults {
   std::string_view returned;
   std::string_view stored;

@@ -30,7 +30,8 @@ MaybeLanes AccessVector(Builder& builder, const Call& call) {
   return Lanes{};
 }
 
-// The work-items share the copy, and wait_group_events is a barrier.
+// Emits an async copy as a loop whose elements are divided among the group's work-items.
+// wait_group_events is then simply a barrier.
 void CopyAsGroup(Builder& builder, const Call& call, Register to_stride, Register from_stride) {
   const NumericType type = {HeldAs(call.first.scalar),
                             call.first.lanes == 3 ? 4 : call.first.lanes};
@@ -65,7 +66,7 @@ struct Atom {
     builder.SetAtomic(false);
   }
 
-  // Each of these returns the old value.
+  // Update and Swap both return the old value.
   MaybeLanes Update(std::string_view operation, Register operand) const {
     static const std::map<std::string_view, Op> kOperations = {
         {"add", Op::kAdd},      {"sub", Op::kSubtract}, {"and", Op::kAnd},
@@ -85,7 +86,7 @@ struct Atom {
     return Lanes{old};
   }
 
-  // And then whether it was the expected one.
+  // Compare-and-swap. A second lane says whether the old value was the expected one.
   Lanes Swap(Register expected, Register desired) const {
     const Register old = Load();
     const Register equal = builder.Compute(Op::kEqual, Scalar::kLong, old, expected);
@@ -113,7 +114,8 @@ MaybeLanes CallMemoryFunction(Builder& builder, const Call& call) {
   return Lanes{kZero};
 }
 
-// OpenCL 1.0's atom_, 1.1's atomic_, and C11's, whose orders and scopes change nothing here.
+// Handles OpenCL 1.0's atom_ functions, 1.1's atomic_ functions and the C11 atomics. Memory orders
+// and scopes make no difference in the simulator.
 MaybeLanes CallAtomicFunction(Builder& builder, const Call& call) {
   std::string_view name = call.name;
   if (!TakePrefix(name, "atomic_") && !TakePrefix(name, "atom_")) return std::nullopt;

@@ -80,7 +80,7 @@ Register ConvertSaturating(Builder& builder, Register x, Scalar from, Scalar to)
                                            builder.Number(kWide, std::nextafter(beyond, 0)));
   const Register converted = builder.Convert(inside, kWide, to);
   if (SizeOf(to) < sizeof(Word)) return converted;
-  // No double is the greatest long.
+  // A double cannot hold the greatest 64-bit integer, so clamping alone would fall short of it.
   const Register is_beyond =
       builder.Compute(Op::kLessEqual, kWide, builder.Number(kWide, beyond), x);
   return builder.Compute(Op::kSelect, to, is_beyond, builder.Number(to, Greatest(to)), converted);

@@ -1,4 +1,4 @@
-// The lowering of calls, and of what clang's own __builtin functions become.
+// Lowers calls, and the LLVM intrinsics and atomics that clang's __builtin functions become.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -68,7 +68,8 @@ Lanes Lowering::CallIntrinsic(Call call) {
   return CallBuiltin(builder_, call);
 }
 
-// From LLVM 17 on, __builtin_isnan and its kin name a set of classes.
+// From LLVM 17 on, __builtin_isnan and similar functions become llvm.is.fpclass with a bit mask of
+// floating-point classes.
 Lanes Lowering::TestClass(Call call) {
   static const std::map<Word, std::string_view> kTests = {
       {0x003, "isnan"}, {0x204, "isinf"}, {0x1f8, "isfinite"}, {0x108, "isnormal"}};
@@ -123,7 +124,8 @@ Lanes Lowering::LowerAtomic(Ir in) {
   return CallBuiltin(builder_, call);
 }
 
-// A generic pointer's space is that of its region.
+// Emits to_global, to_local or to_private: gives `pointer` if its region is in the address space
+// `space`, and otherwise null.
 Register Lowering::KeepIfIn(unsigned space, Register pointer) {
   const Register region =
       builder_.Compute(Op::kShiftRight, Scalar::kUlong, pointer, builder_.Constant(kOffsetBits));

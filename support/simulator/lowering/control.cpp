@@ -9,9 +9,10 @@ namespace clgauge::drive::sim {
 namespace {
 
 constexpr int kMaxCallDepth = 64;
-// Calls that emit nothing can still multiply without end.
+// Limits the blocks and IR instructions lowered. The Builder's limit is not enough, since inlining
+// can grow exponentially while emitting nothing.
 constexpr size_t kMaxEffort = 10'000'000;
-// The worker's: nearest, clamped to the edge, with unnormalized coordinates.
+// The sampler that the worker passes: nearest, clamped to the edge, with unnormalized coordinates.
 constexpr Word kSamplerArgument = 0x12;
 
 Ir IncomingValue(Ir phi, LLVMBasicBlockRef from) {
@@ -71,7 +72,8 @@ Lanes Lowering::Inline(Ir function, const std::vector<Value>& arguments) {
     builder_.Copy(value[0], arguments[i][0], StrideOf(type));
   }
   Frame* const caller = std::exchange(frame_, &frame);
-  // Blocks that constants rule out are never reached, and so do not count as work left undone.
+  // A block that a constant condition rules out is never lowered, so it does not count against the
+  // launch's coverage.
   while (!frame.pending.empty()) LowerBlock(frame.pending.extract(frame.pending.begin()).value());
   builder_.Place(frame.exit);
   frame_ = caller;
@@ -107,7 +109,7 @@ void Lowering::LowerBlock(size_t number) {
 
 void Lowering::LowerTerminator(Ir in) {
   switch (OpcodeOf(in)) {
-    case LLVMRet:  // clang gives a function only one.
+    case LLVMRet:  // clang gives each function only one ret.
       if (!frame_->result.empty()) frame_->result = Operand(in, 0).lanes;
       return builder_.Jump(frame_->exit);
     case LLVMUnreachable:
@@ -127,7 +129,7 @@ void Lowering::LowerTerminator(Ir in) {
   }
   const Builder::Label if_true = Reach(LLVMGetSuccessor(in, 0));
   const Builder::Label if_false = Reach(LLVMGetSuccessor(in, 1));
-  // The second jump is dropped if it leads to the next block.
+  // Compact later drops the second jump if it leads to the next block.
   const bool false_is_next =
       frame_->facts->numbers.at(LLVMGetSuccessor(in, 1)) == frame_->current + 1;
   builder_.Emit(false_is_next ? Op::kJumpUnlessZero : Op::kJumpIfZero, condition, kZero,
@@ -148,8 +150,9 @@ void Lowering::LowerSwitch(Ir in) {
   builder_.Jump(Reach(LLVMGetSuccessor(in, 0)));
 }
 
-// Gives the target's phis their values. That may precede a branch that goes elsewhere, since
-// clang's phis, which come from ?:, && and ||, are not alive on the other side.
+// Prepares a jump to `target`: assigns the target's phis, queues it for lowering, and returns the
+// label to jump to. The assignments run even if a conditional branch then goes the other way. That
+// is safe because clang's phis come only from ?:, && and ||, and are not live on the other path.
 Builder::Label Lowering::Reach(LLVMBasicBlockRef target) {
   const size_t number = frame_->facts->numbers.at(target);
   Frame::Block& block = frame_->blocks[number];
@@ -166,7 +169,8 @@ Builder::Label Lowering::Reach(LLVMBasicBlockRef target) {
   return block.entry;
 }
 
-// Keeps `flag && x` constant where the flag is.
+// Replaces a phi by a constant if only one block reaches it, with a constant value. This keeps
+// `flag && x` constant when `flag` is a constant false.
 void Lowering::SettlePhi(Ir phi) {
   const std::vector<size_t>& from = frame_->blocks[frame_->current].reached_from;
   if (from.size() != 1 || frame_->facts->blocks[frame_->current].heads_loop) return;

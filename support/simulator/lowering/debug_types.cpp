@@ -13,13 +13,13 @@ namespace {
 
 constexpr size_t kMaxFields = size_t{1} << 20;
 
-// The C interface has no accessors for these, so they are read by their place in the node.
+// LLVM's C interface has no accessors for these operands, so they are read by position in the node.
 constexpr size_t kBaseTypeOperand = LLVM_VERSION_MAJOR >= 21 ? 5 : 3;
 constexpr size_t kElementsOperand = kBaseTypeOperand + 1;
 constexpr size_t kSignatureOperand = 4;
 constexpr size_t kSignatureTypesOperand = kBaseTypeOperand;
 
-// A node of debug information, or none, as for void.
+// A node of debug information. It may be null, as for the type void.
 class DebugNode {
  public:
   explicit DebugNode(Ir node) : node_(node) {}
@@ -32,7 +32,7 @@ class DebugNode {
     return DebugNode(i < operands.size() ? operands[i] : nullptr);
   }
 
-  // Of a type or a member.
+  // These accessors apply to the node of a type or of a struct member.
   size_t Size() const { return LLVMDITypeGetSizeInBits(Metadata()) / 8; }
   size_t Offset() const { return LLVMDITypeGetOffsetInBits(Metadata()) / 8; }
   bool Has(LLVMDIFlags flag) const { return (LLVMDITypeGetFlags(Metadata()) & flag) != 0; }
@@ -43,7 +43,8 @@ class DebugNode {
   }
   DebugNode Base() const { return At(kBaseTypeOperand); }
   bool IsDerived() const { return Is(LLVMDIDerivedTypeMetadataKind); }
-  // Without typedefs and qualifiers, which have no size. What is still derived is a pointer.
+  // Strips typedefs and qualifiers, which are derived types of size 0. If the result is still a
+  // derived type, it is a pointer.
   DebugNode Bare() const { return IsDerived() && Size() == 0 ? Base().Bare() : *this; }
 
  private:
@@ -83,7 +84,7 @@ void AddFields(const DebugNode& declared, const std::string& name, size_t offset
   size_t end = 0;
   for (Ir element : elements.Operands()) {
     const DebugNode member(element);
-    // Of a union, only the first member.
+    // Skip bit-fields and overlapping members, so that a union gives only its first member.
     if (!member.IsDerived() || member.Offset() < end || member.Has(LLVMDIFlagBitField)) continue;
     const std::string inner = member.Name();
     AddFields(member.Base(), name + (name.empty() || inner.empty() ? "" : ".") += inner,
@@ -112,7 +113,7 @@ std::vector<DeclaredType> ParameterTypes(Ir function) {
   LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
   if (subprogram == nullptr) return types;
   const DebugNode node(LLVMMetadataAsValue(LLVMGetTypeContext(LLVMTypeOf(function)), subprogram));
-  // The result comes first.
+  // The return type comes first in the list.
   const std::vector<Ir> declared = node.At(kSignatureOperand).At(kSignatureTypesOperand).Operands();
   for (size_t i = 0; i < types.size() && i + 1 < declared.size(); ++i) {
     types[i] = Describe(DebugNode(declared[i + 1]));

@@ -1,4 +1,5 @@
-// The types of a kernel's parameters. Only debug information has members' names and signs.
+// Reads the types of a kernel's parameters from debug information, because LLVM's own types have
+// neither the names of struct members nor the signs of integers.
 #pragma once
 
 #include <vector>
@@ -9,7 +10,8 @@
 namespace clgauge::drive::sim {
 
 struct DeclaredType {
-  ElementType element;  // The value, or what it points to. Of size 0 if that is unknown.
+  // The parameter's type, or the type that it points to. Its size is 0 if the type is unknown.
+  ElementType element;
   bool is_sampler = false;
 };
 

@@ -8,7 +8,8 @@ namespace {
 
 constexpr uint32_t kAllLanes = ~0U;
 
-// clang names the blocks of a loop after their part in it.
+// Finds the block at which each loop's body starts, from clang's names such as "for.cond" and
+// "for.body".
 void FindLoopBodies(std::vector<FunctionFacts::Block>& blocks) {
   const auto named = [&](size_t i, std::string_view part) {
     const std::string_view name = LLVMGetBasicBlockName(blocks[i].block);
@@ -26,7 +27,7 @@ void FindLoopBodies(std::vector<FunctionFacts::Block>& blocks) {
   }
 }
 
-// A vector of three is loaded and stored as one of four.
+// Whether an access covers a whole variable. clang loads and stores a 3-lane vector as 4 lanes.
 bool IsWhole(LLVMTypeRef accessed, LLVMTypeRef declared) {
   if (accessed == declared) return true;
   return HasKind(accessed, LLVMVectorTypeKind) && HasKind(declared, LLVMVectorTypeKind) &&
@@ -45,7 +46,7 @@ bool FitsRegisters(Ir alloca) {
          });
 }
 
-// The variable that a load or a store names, or null.
+// The register variable that `in` loads or stores, or null.
 Ir VariableOf(const FunctionFacts& facts, Ir in) {
   const LLVMOpcode opcode = OpcodeOf(in);
   if (opcode != LLVMLoad && opcode != LLVMStore) return nullptr;
@@ -56,7 +57,7 @@ Ir VariableOf(const FunctionFacts& facts, Ir in) {
 void FindUnsetVariables(FunctionFacts& facts) {
   struct Blocks {
     std::set<size_t> storing;
-    std::vector<size_t> needing;  // Its value from before.
+    std::vector<size_t> needing;  // The blocks that need the value from an earlier block.
   };
   std::unordered_map<Ir, Blocks> uses;
   for (size_t i = 0; i < facts.blocks.size(); ++i) {
@@ -85,14 +86,15 @@ void FindUnsetVariables(FunctionFacts& facts) {
   }
 }
 
-// Whether its result has registers of its own, and never an operand's.
+// Whether the opcode's result always gets new registers, and never reuses an operand's.
 bool ComputesAfresh(LLVMOpcode opcode) {
   return (opcode >= LLVMAdd && opcode <= LLVMXor) || opcode == LLVMLoad || opcode == LLVMICmp ||
          opcode == LLVMFCmp;
 }
 
 void FindOutlastingLoads(FunctionFacts& facts, const std::vector<Ir>& instructions) {
-  std::unordered_map<Ir, size_t> held_until;  // For each instruction, what it is given.
+  // For each instruction, the last position at which its operands' registers are still needed.
+  std::unordered_map<Ir, size_t> held_until;
   std::unordered_map<Ir, size_t> next_store;
   for (size_t i = instructions.size(); i-- > 0;) {
     Ir in = instructions[i];
@@ -115,7 +117,7 @@ void FindOutlastingLoads(FunctionFacts& facts, const std::vector<Ir>& instructio
   }
 }
 
-// Whether `user` puts some lanes into a loaded vector, which then goes straight back.
+// Whether `user` replaces some lanes of a loaded vector that is then stored back, as in `v.x = 1`.
 bool SetsLanes(Ir load, Ir user) {
   Ir store = LLVMGetNextInstruction(user);
   if (store == nullptr || OpcodeOf(store) != LLVMStore || LLVMGetOperand(store, 0) != user ||
@@ -190,7 +192,7 @@ bool IsAccessed(Ir pointer) {
         return true;
       case LLVMStore:
         return LLVMGetOperand(user, 1) == pointer;
-      case LLVMGetElementPtr:  // A member or an inner array, but no step away.
+      case LLVMGetElementPtr:  // Follow a member or an inner array, but not pointer arithmetic.
         return LLVMGetNumOperands(user) > 2 && IsAccessed(user);
       case LLVMCall:
         return CalleeOf(user).starts_with("llvm.memcpy");

@@ -1,4 +1,6 @@
-// What the lowering must know of a whole function, as clang emits it without optimisation.
+// Analyses a whole function before it is lowered: its loops, and which variables can live in
+// registers. The analysis expects the IR that clang emits without optimisation, in which every
+// variable is an alloca.
 #pragma once
 
 #include <optional>
@@ -18,13 +20,13 @@ struct FunctionFacts {
     std::vector<Ir> instructions;
     std::vector<size_t> predecessors;
     bool heads_loop = false;
-    std::optional<size_t> body_of;  // The head of the loop whose trips begin here.
+    std::optional<size_t> body_of;  // If a loop's body starts here, the number of its header block.
   };
 
   // An alloca that is only loaded and stored whole, so that it can live in registers.
   struct Variable {
     size_t stores = 0;
-    bool may_be_unset = false;  // When it is loaded.
+    bool may_be_unset = false;  // Whether some path reaches a load before any store.
   };
 
   std::vector<Block> blocks;  // In the order of the source.
@@ -34,9 +36,11 @@ struct FunctionFacts {
   std::unordered_set<Ir> outlasting_loads;
 };
 
-// The lanes of a loaded vector that the source reads: clang loads all for `v.x`, and for `v.x = 1`.
+// Returns a bit mask of the lanes of a loaded vector that the source really reads. clang loads the
+// whole vector for `v.x`, and even for `v.x = 1`.
 uint32_t WantedLanes(Ir load);
-// Whether an element's address is accessed where it is computed: `&a[n]` is legal, `a[n]` is not.
+// Whether an element's address is dereferenced directly. Only then is its index checked: for an
+// array of n elements, `&a[n]` is legal but `a[n]` is not.
 bool IsAccessed(Ir pointer);
 bool IsOnlyRead(Ir pointer);
 

@@ -70,7 +70,7 @@ NumericType ShapeOf(LLVMTypeRef type) {
       const unsigned bits = LLVMGetIntTypeWidth(type);
       if (bits == 1) return {Scalar::kBool};
       if (bits < 8 || !std::has_single_bit(bits)) throw Unsupported("an integer of this width");
-      // `long long` has 128 bits, but authors write it for 64.
+      // In OpenCL C `long long` has 128 bits, but authors who write it mean 64.
       return {IntegerOfSize(std::min(bits, 64U) / 8)};
     }
     default:

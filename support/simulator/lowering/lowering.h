@@ -1,7 +1,9 @@
 // Lowers one kernel from LLVM's IR to the simulator's code, inlining every call.
 //
-// The code keeps the order and the shape of the source, which the usage analysis reads: a variable
-// is a register that moves write to, and each loop is marked.
+// The usage analysis reads the result to learn what each parameter is for, so the code keeps the
+// order and structure of the source and is not optimised. For example, in `for (int i = 0; i < n;
+// ++i)`, `i` becomes a register that kMove writes, and the loop is marked by kLoopEntry and
+// kLoopTrip.
 #pragma once
 
 #include <llvm-c/Target.h>
@@ -23,15 +25,15 @@ class Lowering {
  public:
   explicit Lowering(LLVMModuleRef module) : layout_(LLVMGetModuleDataLayout(module)) {}
 
-  // Once only. Throws Unsupported.
+  // Call this only once for each Lowering. Throws Unsupported.
   Code Run(Ir kernel);
 
  private:
   // One inlined call.
   struct Frame {
     struct Block {
-      Builder::Label entry = 0;   // From before.
-      Builder::Label repeat = 0;  // From within its loop.
+      Builder::Label entry = 0;   // The target of forward jumps.
+      Builder::Label repeat = 0;  // The target of jumps back, which skips kLoopEntry.
       int64_t loop = 0;
       std::vector<size_t> reached_from;
       bool is_lowered = false;
@@ -56,7 +58,7 @@ class Lowering {
   Builder::Label Reach(LLVMBasicBlockRef target);
   void SettlePhi(Ir phi);
 
-  // operations.cpp. These take constant expressions too.
+  // operations.cpp. These accept constant expressions as well as instructions.
   Value Lower(Ir in);
   Lanes Arithmetic(Ir in);
   Register CompareIntegers(LLVMIntPredicate predicate, Scalar type, Register a, Register b);
@@ -92,7 +94,8 @@ class Lowering {
   int depth_ = 0;
   size_t effort_ = 0;
   std::unordered_map<Ir, FunctionFacts> facts_;
-  // Without recursion, the inlined copies of a function can share its regions.
+  // The region of each global and each private variable. Since there is no recursion, all the
+  // inlined copies of a function can share its regions.
   std::unordered_map<Ir, Register> regions_;
   std::multimap<unsigned, Register> regions_by_space_;
 };

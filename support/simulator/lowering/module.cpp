@@ -19,7 +19,7 @@ Module::Module(const std::string& bitcode) : context_(LLVMContextCreate()) {
   throw Unsupported("the bitcode of this release of clang");
 }
 
-Module::~Module() { LLVMContextDispose(context_); }  // And with it the module.
+Module::~Module() { LLVMContextDispose(context_); }  // This frees the module too.
 
 Code Module::Lower(const std::string& kernel) const {
   Ir function = LLVMGetNamedFunction(module_, kernel.c_str());

@@ -7,7 +7,7 @@ namespace clgauge::drive::sim {
 
 Value Lowering::Lower(Ir in) {
   const LLVMOpcode opcode = OpcodeOf(in);
-  // A pair of a value and a flag is held as two lanes.
+  // An aggregate result, such as cmpxchg's value and flag, is held as two lanes.
   const Scalar type = IsAggregate(LLVMTypeOf(in)) ? Scalar::kLong : ShapeOf(in).scalar;
   const auto each_lane = [&](const auto& function) {
     const Value a = Operand(in, 0);
@@ -89,7 +89,7 @@ Lanes Lowering::Arithmetic(Ir in) {
   });
 }
 
-// Extending the sign keeps the order of unsigned numbers too.
+// The operands need no conversion: sign extension preserves the order of unsigned numbers too.
 Register Lowering::CompareIntegers(LLVMIntPredicate predicate, Scalar type, Register a,
                                    Register b) {
   if (predicate <= LLVMIntNE) {
@@ -124,7 +124,7 @@ Register Lowering::CompareReals(LLVMRealPredicate predicate, Scalar type, Regist
       return builder_.Compute(Op::kOr, Scalar::kBool, less,
                               builder_.Compute(Op::kLess, type, b, a));
     }
-    default:  // Each of the others is the opposite of one of these.
+    default:  // Each remaining predicate is the negation of one above.
       return builder_.Not(CompareReals(
           static_cast<LLVMRealPredicate>(LLVMRealPredicateTrue - predicate), type, a, b));
   }

@@ -35,7 +35,8 @@ Value Lowering::ValueOf(Ir value) {
 Value Lowering::ConstantValue(Ir constant) {
   const NumericType shape = ShapeOf(constant);
   if (LLVMIsAConstantExpr(constant) != nullptr) return Lower(constant);
-  // A block holds its function's address, but clang calls the function directly.
+  // A function's address can be null here. An OpenCL block (^{...}) stores that address, but clang
+  // calls the function directly.
   if (LLVMIsNull(constant) || LLVMIsAFunction(constant) != nullptr)
     return {shape.scalar, Lanes(shape.lanes, kZero)};
   if (LLVMIsUndef(constant)) return {shape.scalar, Lanes(shape.lanes, kUndefined)};
@@ -114,7 +115,7 @@ Lanes Lowering::Allocate(Ir in) {
   const auto variable = frame_->facts->variables.find(in);
   if (variable == frame_->facts->variables.end()) return {PrivateRegion(in, type)};
   if (variable->second.may_be_unset) {
-    // Otherwise it would hold whatever its register held last.
+    // Zero the variable, or it would start with whatever its register last held.
     const Lanes& lanes = frame_->variables[in] = builder_.NewVariable(ShapeOf(type).lanes);
     builder_.Move(lanes, Lanes(lanes.size(), kZero));
   }
@@ -127,7 +128,8 @@ Lanes Lowering::Load(Ir in) {
   if (!frame_->facts->variables.contains(pointer)) {
     return builder_.Load(shape, ValueOf(pointer)[0], LLVMGetAlignment(in), WantedLanes(in));
   }
-  // Some store comes first on every path, or Allocate has set it.
+  // The variable has registers by now: either a store comes first on every path, or Allocate set
+  // it.
   Lanes lanes = frame_->variables.at(pointer);
   if (frame_->facts->outlasting_loads.contains(in)) {
     for (Register& lane : lanes) lane = builder_.Compute(Op::kMove, shape.scalar, lane);
@@ -146,8 +148,9 @@ void Lowering::Store(Ir in) {
   value.lanes.resize(ShapeOf(LLVMGetAllocatedType(pointer)).lanes);
   std::replace(value.lanes.begin(), value.lanes.end(), kUndefined, kZero);
   const auto [entry, added] = frame_->variables.try_emplace(pointer);
-  // A variable that is set once is only a name for its value. A constant that stays one tells
-  // which dimension a helper asks for, and which branch it takes.
+  // A variable that is stored only once can be an alias for its value's registers. Constants then
+  // stay constant through variables, which shows, for example, which dimension a helper function
+  // passes to get_global_id and which branch it takes.
   const bool is_name = added && variable->second.stores == 1 &&
                        (LLVMIsAArgument(LLVMGetOperand(in, 0)) != nullptr ||
                         std::all_of(value.lanes.begin(), value.lanes.end(), [&](Register r) {

@@ -39,7 +39,7 @@ std::string_view TakeCondition(std::string_view& text) {
   const std::string_view verdict = TakeThrough(text, "\n");
   written = written.substr(0, written.rfind("#endif\n"));
   if (verdict.starts_with("#elif")) TakeThrough(written, "\n");
-  // The driver no longer looks where the files are.
+  // Keep clang's value for __has_include, since the driver does not search the include folders.
   return written.find("__has_include") == std::string_view::npos ? written : verdict;
 }
 

@@ -1,5 +1,5 @@
-// What goes into `clang -frewrite-includes`, and the making of a driver's source from what comes
-// out.
+// Helpers for pasting a source's includes in with `clang -frewrite-includes`. They prepare clang's
+// input, and turn its output into a source for the driver.
 #pragma once
 
 #include <list>
@@ -11,23 +11,26 @@
 
 namespace clgauge::drive {
 
-// Shows clang the decoded text of each file that it could not read as saved, under the file's name.
+// A virtual file system for clang. Where a file's text had to be converted, as from UTF-16, clang
+// sees the converted text under the original name.
 class DecodedFiles {
  public:
   explicit DecodedFiles(const SourceFile& source);
 
-  // For -ivfsoverlay.
+  // The path to pass to clang's -ivfsoverlay.
   std::string overlay_path() const { return files_.back().path(); }
 
  private:
   std::list<MemoryFile> files_;
 };
 
-// As the last forced include, this marks the end of what only clang was given.
+// The text of the last forced include. In clang's output it marks the end of the prelude that is
+// meant only for clang.
 inline constexpr std::string_view kSourceFollows = "/* clgauge: the source follows */\n";
 
-// clang replaces each #if by its own verdict. This puts the conditions back, for the driver to
-// judge by its macros, and leaves out the includes that are now in place.
+// -frewrite-includes replaces each #if condition with the value that clang found for it. This
+// restores the conditions, so that the driver evaluates them with its own macros, and removes the
+// #include lines whose files have been pasted in.
 std::string RestoreConditions(std::string_view rewritten);
 
 }  // namespace clgauge::drive
