@@ -1,4 +1,12 @@
-"""latency/op and latency/local: a row is one step, and one lost step fails it."""
+"""latency/op and latency/local: a row is one step, and one lost step fails it.
+
+How the chains stay exact, and change if one step is lost:
+- Additions and multiply-adds of floats count in whole numbers. half is exact only to 2,048, so the
+  last step of the loop's body goes back to 1 above the value that the body began with.
+- For division and the functions, x is just above 1, and the added term is about 1.25 ulp of x.
+  Each step then moves x to the next number, even if the function is wrong by 8%.
+- Integer steps are either reversible or make x grow, so no chain settles on one value.
+"""
 import pytest
 
 from faulty import AS_GPU, CL_DEVICE_MAX_CLOCK_FREQUENCY, HALF_AS_FLOAT, uint

@@ -1,4 +1,8 @@
-"""The transfer family, on the real binary."""
+"""The transfer family, on the real binary.
+
+The data has a period of 65,537 words, and each sample starts one page further into it, where every
+byte differs. It follows from --seed, the case's name and the repetition, whichever other cases run.
+"""
 import os
 import subprocess
 

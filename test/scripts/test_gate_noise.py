@@ -1,4 +1,9 @@
-"""The gate's error rates on simulated machines. docs/gate.md quotes them; -s prints them."""
+"""The gate's error rates on simulated machines.
+
+`GATE_TRIALS=2000 pytest -s test/scripts/test_gate_noise.py -k recipe` prints the recipe's. At that
+size it missed no twofold slowdown, and 0.15% to 1.75% of its comparisons of 10 cases had a false
+alarm. The worst machine was the one that slows four processes in five by 30 to 50%.
+"""
 
 import os
 import random

@@ -2,6 +2,11 @@
 
 A disturbance only ever slows a process down, so a side's fastest process is its best estimate,
 and one very slow process says nothing about the code.
+
+With 2 to 4 processes a side, the noise is the larger of the noise within a process and the range
+of one side's processes. The range is widened because they are few: 4.3 times for 2, 2.4 for 3 and
+1.3 for 4. Scatter on the new side counts only up to the base's range, widened 33, 3.2 and 1.4
+times. With 5 or more, the noise is the gap from the base's fastest process to its k-th fastest.
 """
 
 from __future__ import annotations
