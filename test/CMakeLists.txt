@@ -43,10 +43,16 @@ add_executable(unit_tests
   opencl/memory_budget_test.cpp
   report/console_test.cpp
   report/report_test.cpp
+  system/child_process_test.cpp
   system/system_test.cpp
 )
 target_compile_options(unit_tests PRIVATE -O0)  # Builds in half the time.
-target_link_libraries(unit_tests PRIVATE clgauge_cli GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE clgauge_cli GTest::gtest_main nlohmann_json::nlohmann_json)
+add_executable(scripted_child system/scripted_child.cpp)
+target_compile_options(scripted_child PRIVATE -O0)
+target_link_libraries(scripted_child PRIVATE clgauge_system nlohmann_json::nlohmann_json)
+add_dependencies(unit_tests scripted_child)
+target_compile_definitions(unit_tests PRIVATE SCRIPTED_CHILD="$<TARGET_FILE:scripted_child>")
 clgauge_add_test(unit_tests "unit;device;sanitize" unit_tests)
 
 add_subdirectory(cli)

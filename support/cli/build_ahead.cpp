@@ -1,26 +1,22 @@
 #include "support/cli/build_ahead.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <deque>
-#include <future>
 #include <utility>
 
 #include "support/cli/library.h"
+#include "support/cli/messages.h"
 #include "support/measure/runner.h"
 #include "support/opencl/rival_drivers.h"
 #include "support/system/log.h"
 #include "support/system/memory.h"
 #include "support/system/muted_errors.h"
 #include "support/system/parallel.h"
+#include "support/system/process.h"
+#include "support/system/process_pool.h"
 #include "support/system/signals.h"
-#include "support/system/text.h"
 #include "support/system/units.h"
-#include "support/system/worker_process.h"
 
 namespace clgauge {
 namespace {
@@ -29,73 +25,40 @@ namespace {
 // faster.
 constexpr size_t kCasesForBuilder = 8;
 constexpr size_t kMostBuilders = 10;
-constexpr size_t kFewestProcessors =
-    4;  // On two, preparing every case twice cost more than it saved.
-// A case that needs more is not built ahead, but a smaller one usually has the same programs.
+// On two processors, preparing every case twice cost more time than it saved.
+constexpr size_t kFewestProcessors = 4;
+// A case with larger buffers is not built ahead. A smaller case usually has the same programs.
 constexpr uint64_t kBuilderBufferBytes = 512 * kMiB;
 constexpr uint64_t kBuilderBytes = kBuilderBufferBytes + kGiB;  // With a context and a compiler.
-// The fixture's own program shows an empty cache at once. In a full one, a case may still be cold
-// for trying a variant that it did not try before.
+// A cache miss in the first case, on the fixture's own program, proves that the cache is empty. A
+// later miss may only be a variant that was never tried before, so it takes this many cases.
 constexpr size_t kColdCasesForProof = 3;
 constexpr size_t kBatchesForBuilder = 16;
-constexpr std::chrono::duration<double> kPollInterval(0.02);
-
-// Runs of neighbouring cases, each of which goes to the builder that takes it first.
-class Batches {
- public:
-  Batches(const std::vector<std::string>& cases, size_t builders) {
-    const size_t length = DivideUp(cases.size(), builders * kBatchesForBuilder);
-    for (size_t i = 0; i < cases.size(); ++i) {
-      if (i % length == 0) batches_.emplace_back();
-      batches_.back().cases.push_back(cases[i]);
-    }
-  }
-
-  // Each builder begins in a different place, since neighbouring cases share programs.
-  void Feed(WorkerProcess& builder, double start_share, double timeout_seconds) {
-    const auto start = static_cast<size_t>(start_share * static_cast<double>(batches_.size()));
-    for (size_t step = 0; step < batches_.size(); ++step) {
-      Batch& batch = batches_[(start + step) % batches_.size()];
-      if (batch.taken.exchange(true)) continue;
-      builder.channel().Send(fmt::format("{}", fmt::join(batch.cases, "\n")));
-      if (!Answers(builder, timeout_seconds)) return;
-    }
-  }
-
- private:
-  struct Batch {
-    std::vector<std::string> cases;
-    std::atomic<bool> taken = false;
-  };
-
-  static bool Answers(const WorkerProcess& builder, double timeout_seconds) {
-    for (const Stopwatch watch; watch.Seconds() < timeout_seconds && !builder.HasEnded();) {
-      if (builder.channel().Wait(kPollInterval.count())) {
-        return builder.channel().Receive().has_value();
-      }
-    }
-    return false;
-  }
-
-  std::deque<Batch> batches_;
-};
 
 void RunBuilders(Session& session, std::vector<std::string> command,
                  const std::vector<std::string>& cases, size_t count) {
+  const size_t length = DivideUp(cases.size(), count * kBatchesForBuilder);
+  std::vector<message::Batch> batches(DivideUp(cases.size(), length));
+  for (size_t i = 0; i < cases.size(); ++i) batches[i / length].cases.push_back(cases[i]);
+
   command.front() = kBuilderFlag;
   command.insert(command.begin(), OwnExecutable());
-  std::deque<WorkerProcess> builders;
-  while (builders.size() < count) builders.emplace_back(command, /*own_group=*/false);
+  std::vector<ChildProcess> builders(count);
+  std::vector<ChildProcess*> pool;
+  for (ChildProcess& builder : builders) pool.emplace_back(&builder)->Start(command);
 
-  Batches batches(cases, count);
-  const std::future<void> feeding = std::async(std::launch::async, [&] {
-    ForEachIndex(count, count, [&](size_t i) {
-      batches.Feed(builders[i], static_cast<double>(i) / static_cast<double>(count),
-                   session.settings().timeout_seconds);
-      builders[i].Stop(0);
-    });
-  });
-  while (feeding.wait_for(kPollInterval) != std::future_status::ready) session.Progress();
+  const auto build = [&](size_t builder, size_t batch) {
+    Timeout timeout{.relaxed_seconds = session.settings().timeout_seconds};
+    builders[builder].Send(batches[batch]);
+    builders[builder].Receive<message::Batch>(timeout);
+  };
+  const auto keep_alive = [&] {
+    session.Progress();
+    return true;
+  };
+  // Neighbouring cases share programs, so builders that began together would repeat each other.
+  RunInPool(pool,
+            {batches.size(), build, keep_alive, /*spreads_out=*/true, /*stops_children=*/true});
 }
 
 class SilentReporter : public benchmark::BenchmarkReporter {
@@ -107,16 +70,16 @@ class SilentReporter : public benchmark::BenchmarkReporter {
 void BuildCases(Options options) {
   Settings& settings = options.settings;
   settings.only_builds = true;
-  settings.clock_ramp_seconds = 0;  // The other builders would wait for the device meanwhile.
+  settings.clock_ramp_seconds = 0;  // A clock ramp would block the other builders.
   settings.max_memory = std::min(kBuilderBufferBytes, settings.max_memory.value_or(UINT64_MAX));
   RegisterLateCases(settings);
   const Runner runner(Open(ChooseDevices(FindPlatforms(), options.devices).devices.front()),
                       settings, nullptr);
   SilentReporter reporter;
   const Channel channel = Channel::ToParent();
-  while (const std::optional<std::string> cases = channel.Receive()) {
-    RunBenchmarks(SplitList(*cases, '\n'), {}, reporter);
-    channel.Send("");
+  while (const auto batch = channel.Receive<message::Batch>()) {
+    RunBenchmarks(batch->cases, {}, reporter);
+    channel.Send(message::Batch{});
   }
 }
 
@@ -124,7 +87,8 @@ void BuildCases(Options options) {
 
 BuildAhead::BuildAhead(const Options& options, const std::vector<ChosenCase>& cases)
     : options_(options) {
-  // Other programs' benchmarks may not expect to be run twice, and users' files may be pipes.
+  // Only for the built-in cases. Another program's benchmarks may not expect to be run twice, and a
+  // user's source may be a pipe, which can be read only once.
   if (options.program.unfiltered != Unfiltered::kOverview) return;
   if (options.program.case_source->HasCases()) return;
   for (const ChosenCase& entry : cases) {
@@ -162,7 +126,7 @@ void BuildAhead::BeforeCase(Session& session, const std::string& run_name) {
 }
 
 void ServeAsBuilder(const std::vector<std::string>& arguments, Program program) {
-  // Whatever goes wrong here, the measuring process will meet it and report it.
+  // Whatever goes wrong here, the case process will run into it too, and report it.
   const MutedStandardError muted;
   try {
     BuildCases(ParseOptions(arguments, program));

@@ -1,8 +1,8 @@
-// Fills the driver's cache with the programs of the cases to come, from several processes at once.
-// Drivers compile under one lock, so threads would not help.
+// With an empty driver cache, compiling takes much of a run's time, one program after another.
+// BuildAhead fills the cache first, by compiling the remaining cases' programs in a process pool.
 //
-// A builder process runs a case's body and prepares its variants, but takes no sample. The
-// measuring process waits for the builders, and then finds those programs in the cache.
+// A builder process runs a case's body and prepares its variants, but takes no sample. The case
+// process waits until the builders are done, and then finds those programs in the cache.
 #pragma once
 
 #include <string>
@@ -13,7 +13,7 @@
 
 namespace clgauge {
 
-// Goes before the user's own arguments.
+// As the first argument, makes the program a builder process. The user's arguments follow it.
 inline constexpr const char* kBuilderFlag = "--builder-process";
 
 class BuildAhead {
@@ -21,7 +21,7 @@ class BuildAhead {
   BuildAhead(const Options& options, const std::vector<ChosenCase>& cases);
 
   // Starts the builders, at most once, when the cache turns out to be cold and enough cases are
-  // left. Returns when they are gone. A builder that fails costs only time.
+  // left. Returns when they have exited. A builder that fails costs only time.
   void BeforeCase(Session& session, const std::string& run_name);
 
  private:

@@ -71,7 +71,7 @@ class CaseProcess {
 
   message::Done Serve() {
     if (options_.list_platforms || options_.list_devices || options_.device_info) {
-      Tell(message::Heartbeat{});
+      channel_.Heartbeat(TimeLimit::kStrict);
       return {.reply = HardwareListing(options_)};
     }
     RegisterLateCases(options_.settings);
@@ -93,10 +93,10 @@ class CaseProcess {
 
   const DeviceChoice& Devices() {
     if (devices_) return *devices_;
-    Tell(message::Heartbeat{});  // Drivers hang while they load, too.
+    channel_.Heartbeat(TimeLimit::kStrict);  // Drivers hang while they load, too.
     DeviceChoice choice = ChooseDevices(FindAndAdvise(), options_.devices);
     if (!choice.several) choice.devices = {Open(choice.devices.front())};
-    Tell(message::Heartbeat{.timed = false});
+    channel_.Heartbeat(TimeLimit::kRelaxed);
     for (const Device& device : choice.devices) {
       for (const FamilyFlags* family : FamilyFlags::All()) family->CheckDevice(device);
       if (!choice.several) continue;
@@ -106,7 +106,7 @@ class CaseProcess {
     return devices_.emplace(std::move(choice));
   }
 
-  // The overview suits its device, but can be listed on a machine that has none.
+  // The overview's cases depend on the device, but listing them must work without a device too.
   const Device* DeviceOfOverview() {
     try {
       return IsOverview(options_) && !Devices().several ? &Devices().devices.front() : nullptr;
@@ -116,19 +116,19 @@ class CaseProcess {
     }
   }
 
-  // Otherwise each remaining case would crash, or wait for --timeout, on a device that is gone.
+  // Called after a crash. If the device is gone, every remaining case would crash or time out.
   void RequireSameWorkingDevice(const Device& device, Runner& runner) const {
     const auto identity = [](const Device& one) { return std::tie(one.name, one.platform); };
     if (identity(device) != identity(assignment_.device)) {
       throw std::runtime_error("the driver no longer offers it");
     }
-    Tell(message::Heartbeat{});
+    channel_.Heartbeat(TimeLimit::kStrict);
     const std::optional<Result> trouble = runner.Run([] { return std::nullopt; });
     if (trouble && trouble->IsFailed()) throw std::runtime_error(trouble->reason);
   }
 
   void RunCases(const std::vector<ChosenCase>& cases, const Device& device) {
-    // After a crash, the builders have had their turn.
+    // Only the first case process builds ahead, not those that replace it after a crash.
     const BuildAhead build_ahead(options_,
                                  assignment_.is_first ? cases : std::vector<ChosenCase>());
     Relay& relay = relay_.emplace(channel_, cases, options_.repetitions.count,
@@ -157,11 +157,10 @@ class CaseProcess {
 
 void ServeSupervisor(const std::vector<std::string>& arguments, Program program) {
   const Channel channel = Channel::ToParent();
-  std::optional<CaseProcess> process;  // Never destroyed: a driver may hang or crash at that.
+  std::optional<CaseProcess> process;  // Never destroyed: a driver may hang or crash in clean-up.
   message::Done done;
   try {
-    const auto assignment =
-        std::get<message::Assignment>(message::Decode(channel.Receive().value()));
+    const auto assignment = channel.Receive<message::Assignment>().value();
     log_is_muted = true;
     Options options = ParseOptions(arguments, program);
     log_is_muted = !assignment.is_first;

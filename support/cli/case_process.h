@@ -8,7 +8,7 @@
 
 namespace clgauge {
 
-// Goes before the user's own arguments.
+// As the first argument, makes the program a case process. The user's arguments follow it.
 inline constexpr const char* kCaseProcessFlag = "--case-process";
 
 // `arguments` are the program's, without that flag.

@@ -1,10 +1,10 @@
 #include "support/cli/messages.h"
 
-#include <nlohmann/json.hpp>
+#include "support/system/message_format.h"
 
 namespace clgauge {
 
-// What the outputs say of it.
+// Only the fields that the outputs show.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, board, platform, driver, version, version_number,
                                    type, compute_units, clock_mhz, global_memory, nvidia_capability,
                                    uuid, pci_address)
@@ -21,36 +21,16 @@ namespace message {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, is_first, device, remaining, finished_repetitions,
                                    may_interleave)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heartbeat, timed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Agenda, device, cases, own_counters, link)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Begun, row)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, rows, ends_case)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, status, reply, error)
-
-namespace {
-
-template <size_t kIndex = 0>
-Message MessageOfKind(size_t kind, const nlohmann::json& body) {
-  if constexpr (kIndex + 1 < std::variant_size_v<Message>) {
-    if (kind != kIndex) return MessageOfKind<kIndex + 1>(kind, body);
-  }
-  return body.get<std::variant_alternative_t<kIndex, Message>>();
-}
-
-}  // namespace
-
-// CBOR, since a driver's strings need not be UTF-8, nor a counter finite.
-std::string Encode(const Message& message) {
-  const auto body = std::visit([](const auto& any) { return nlohmann::json(any); }, message);
-  std::string bytes;
-  nlohmann::json::to_cbor(nlohmann::json::array({message.index(), body}), bytes);
-  return bytes;
-}
-
-Message Decode(const std::string& bytes) {
-  const nlohmann::json json = nlohmann::json::from_cbor(bytes);
-  return MessageOfKind(json.at(0).get<size_t>(), json.at(1));
-}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, cases)
 
 }  // namespace message
+
+CLGAUGE_DEFINE_MESSAGE(message::Assignment);
+CLGAUGE_DEFINE_MESSAGE(message::Message);
+CLGAUGE_DEFINE_MESSAGE(message::Batch);
+
 }  // namespace clgauge

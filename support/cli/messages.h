@@ -1,4 +1,5 @@
-// What passes between the supervisor, which writes the outputs, and the process that runs cases.
+// The messages between the supervisor, which writes the outputs, and the case process, which runs
+// the cases; and between the case process and its builder processes.
 #pragma once
 
 #include <cstdint>
@@ -12,21 +13,17 @@
 
 namespace clgauge::message {
 
-// The supervisor's one message, which comes first. A later process gets what the earlier ones did.
+// The supervisor's only message, sent as a case process starts. After a crash, it tells the new
+// process what is left to do.
 struct Assignment {
   bool is_first = true;
   Device device;
   std::vector<std::string> remaining;
-  std::vector<Row> finished_repetitions;  // Of those cases.
+  std::vector<Row> finished_repetitions;  // Of the remaining cases.
   bool may_interleave = true;
 };
 
-// Starts --timeout anew, or ends it.
-struct Heartbeat {
-  bool timed = true;
-};
-
-// Every flag is accepted, so the outputs may be opened.
+// The cases that will run. All flags are valid by now, so the supervisor may open the outputs.
 struct Agenda {
   Device device;
   std::vector<std::string> cases;
@@ -34,27 +31,29 @@ struct Agenda {
   PcieLink link;
 };
 
-// A DeviceBenchmark begins a repetition, which gets this row if the process dies in it.
+// A DeviceBenchmark begins a repetition. If the process dies now, `row` is reported as failed.
 struct Begun {
   Row row;
 };
 
 struct Rows {
   std::vector<Row> rows;
-  bool ends_case = true;  // False for rows that are sent ahead of the library's report.
+  bool ends_case = true;  // False for rows sent before Google Benchmark reports the case.
 };
 
-// The last message. After the agenda, an error costs the running case, as a crash does.
+// The last message. An error that follows the Agenda fails the running case, as a crash does.
 struct Done {
   int status = 0;
   std::string reply;  // For standard output, in place of rows.
   std::string error;
 };
 
-using Message = std::variant<Assignment, Heartbeat, Agenda, Begun, Rows, Done>;
+// From the case process to the supervisor.
+using Message = std::variant<Agenda, Begun, Rows, Done>;
 
-std::string Encode(const Message& message);
-// Throws if the bytes are no message.
-Message Decode(const std::string& bytes);
+// Asks a builder process to build these cases' programs. It replies with an empty Batch.
+struct Batch {
+  std::vector<std::string> cases;
+};
 
 }  // namespace clgauge::message

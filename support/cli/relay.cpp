@@ -7,7 +7,7 @@
 namespace clgauge {
 
 void TellSupervisor(const Channel& channel, const message::Message& message) {
-  if (!channel.Send(message::Encode(message))) ExitNow(1);
+  if (!channel.Send(message)) ExitNow(1);
 }
 
 Relay::Relay(Channel channel, const std::vector<ChosenCase>& cases, int repetitions,
@@ -73,7 +73,7 @@ void Relay::Progress() {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_heartbeat_ < kHeartbeatInterval) return;
   last_heartbeat_ = now;
-  TellSupervisor(channel_, message::Heartbeat{});
+  channel_.Heartbeat(TimeLimit::kStrict);
 }
 
 void Relay::End(const std::optional<Result>& result) {
@@ -83,7 +83,8 @@ void Relay::End(const std::optional<Result>& result) {
   }
   if (result) finished_[running_.run_name][running_.repetition] = *result;
   message::Rows ahead{.ends_case = false};
-  // The library keeps repetitions until the last, and may be told to report only their aggregates.
+  // Send the row now. Google Benchmark holds repetitions back until the last one, so a crash would
+  // lose them, and it may be told to report only their aggregates.
   if (result && (repetitions_ > 1 || !result->IsMeasured())) {
     ahead.rows = {WithResult(running_, *result)};
   }

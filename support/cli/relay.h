@@ -1,4 +1,5 @@
-// Passes the library's rows, and what the fixtures are doing, to the supervisor.
+// Runs in the case process. Sends Google Benchmark's rows, and the fixtures' progress, to the
+// supervisor.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -14,11 +15,11 @@
 #include "support/cli/case_choice.h"
 #include "support/cli/messages.h"
 #include "support/measure/runner.h"
-#include "support/system/worker_process.h"
+#include "support/system/child_process.h"
 
 namespace clgauge {
 
-// Each one wakes the supervisor, which may share a core with a CPU device.
+// The least time between heartbeats. Each wakes the supervisor, which can disturb a CPU device.
 inline constexpr std::chrono::duration<double> kHeartbeatInterval(0.1);
 
 // Ends the process if the supervisor has gone.

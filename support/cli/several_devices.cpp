@@ -8,6 +8,7 @@
 #include "support/opencl/errors.h"
 #include "support/opencl/rival_drivers.h"
 #include "support/report/side_by_side.h"
+#include "support/system/child_process.h"
 #include "support/system/file.h"
 #include "support/system/log.h"
 #include "support/system/process.h"
@@ -34,7 +35,7 @@ message::Done RunOnEachDevice(const Options& options, const std::vector<Device>&
   int status = 0;
   for (const Device& device : devices) {
     DeviceRun run{device, ResultFileFor(options.output.file, device)};
-    // Emptied first: a process that dies at once must not leave an older run to be summarised.
+    // Empty the file first. If the child died at once, the summary would show an older run.
     OutputFile(run.result_file).Finish("");
 
     std::vector<std::string> command = options.arguments;
@@ -43,8 +44,9 @@ message::Done RunOnEachDevice(const Options& options, const std::vector<Device>&
                    {fmt::format("--platform={}", ExposeToChildren(device)),
                     fmt::format("--device={}", device.index_in_platform),
                     "--benchmark_format=console", "--benchmark_out=" + run.result_file});
-    const ProcessEnd end = RunProcess(command);
-    if (end.status != 0 || end.signal != 0) {
+    ChildProcess child;
+    child.Start(command);
+    if (const ProcessEnd end = child.Wait(); !end.Succeeded()) {
       run.problem = "ended with " + Describe(end);
       status = 1;
     }

@@ -8,22 +8,21 @@
 #include "support/cli/case_process.h"
 #include "support/cli/relay.h"
 #include "support/cli/run_record.h"
+#include "support/system/child_process.h"
 #include "support/system/log.h"
+#include "support/system/process.h"
 #include "support/system/signals.h"
-#include "support/system/worker_process.h"
 
 namespace clgauge {
 namespace {
 
-constexpr double kSliceSeconds = 0.05;
-
-// How far one process has come.
+// The progress of one case process.
 struct Attempt {
   bool has_agenda = false;
-  bool timed = false;
+  Timeout timeout;  // Strict while --timeout applies. Otherwise there is no limit.
   std::optional<Row> running;
   std::optional<message::Done> done;
-  std::string loss;  // Why it ended without that, or badly after it.
+  std::string loss;  // Why the process ended before sending Done, or failed after sending it.
 
   const std::string& Cause() const { return done && !done->error.empty() ? done->error : loss; }
 };
@@ -59,76 +58,61 @@ class Supervisor {
     std::vector<std::string> command = options_.arguments;
     command.front() = kCaseProcessFlag;
     command.insert(command.begin(), OwnExecutable());
-    // In our group, so that Ctrl-Z stops the measuring too.
-    WorkerProcess process(command, /*own_group=*/false);
-    process.channel().Send(message::Encode(assignment));
+    ChildProcess process;
+    process.Start(command);  // In our process group, so that Ctrl-Z suspends the measuring too.
+    process.Send(assignment);
     Attempt attempt;
-    while (!attempt.done && attempt.loss.empty() && (!record_ || record_->CanWrite())) {
-      if (std::optional<message::Message> message = Await(process, attempt)) {
-        std::visit([&](auto& body) { Take(attempt, std::move(body)); }, *message);
+    attempt.timeout.strict_seconds = options_.settings.timeout_seconds + kHeartbeatInterval.count();
+    while (!attempt.done && (!record_ || record_->CanWrite())) {
+      auto message = process.Receive<message::Message>(attempt.timeout, [this] {
+        if (PendingInterrupt() != 0) Interrupt(PendingInterrupt());
+      });
+      if (!message) {
+        if (IsInterrupt(process.end().signal)) Interrupt(process.end().signal);
+        attempt.loss = DescribeLoss(process.end());
+        return attempt;
       }
+      std::visit([&](auto& body) { Take(attempt, std::move(body)); }, *message);
     }
-    const ProcessEnd end = process.Stop(attempt.done ? 4 * WorkerProcess::kGraceSeconds : 0);
+    const ProcessEnd end = process.Stop(attempt.done ? 4 * ChildProcess::kGraceSeconds : 0);
     // A crash at exit, or a sanitizer's report of leaks, comes after the last message.
-    if (attempt.done && (end.status != 0 || end.signal != 0)) {
-      attempt.loss = "the process ended with " + Describe(end);
-    }
+    if (attempt.done && !end.Succeeded()) attempt.loss = "the process ended with " + Describe(end);
     return attempt;
   }
 
-  std::optional<message::Message> Await(WorkerProcess& process, Attempt& attempt) {
-    const double limit = options_.settings.timeout_seconds + kHeartbeatInterval.count();
-    // Waits are counted, since a clock would also count the time for which Ctrl-Z holds us.
-    for (int64_t waits = 1;; ++waits) {
-      const bool has_ended = process.HasEnded();
-      const bool has_news = process.channel().Wait(has_ended ? 0 : kSliceSeconds);
-      if (PendingInterrupt() != 0) Interrupt(PendingInterrupt());
-      if (has_news) {
-        try {
-          return message::Decode(process.channel().Receive().value());
-        } catch (const std::exception&) {
-          break;
-        }
-      }
-      if (has_ended) break;
-      if (attempt.timed && static_cast<double>(waits) * kSliceSeconds > limit) {
-        attempt.loss = fmt::format("timed out: the driver made no progress for {} s (--timeout)",
-                                   options_.settings.timeout_seconds);
-        return std::nullopt;
-      }
+  std::string DescribeLoss(const ProcessEnd& end) const {
+    if (end.timed_out) {
+      return fmt::format("timed out: the driver made no progress for {} s (--timeout)",
+                         options_.settings.timeout_seconds);
     }
-    const ProcessEnd end = process.Stop(WorkerProcess::kGraceSeconds);
-    if (IsInterrupt(end.signal)) Interrupt(end.signal);
-    attempt.loss = end.signal != 0 ? "crashed with " + Describe(end)
-                                   : "the driver or the benchmark called exit()";
-    return std::nullopt;
+    return end.signal != 0 ? "crashed with " + Describe(end)
+                           : "the driver or the benchmark called exit()";
   }
 
-  static void Take(Attempt& attempt, const message::Assignment& /*ours*/) {
-    attempt.loss = "the process sent nonsense";
-  }
-  static void Take(Attempt& attempt, message::Heartbeat beat) { attempt.timed = beat.timed; }
   static void Take(Attempt& attempt, message::Done done) { attempt.done = std::move(done); }
 
   void Take(Attempt& attempt, const message::Agenda& agenda) {
     if (!record_) record_.emplace(options_, agenda, std::move(out_));
-    attempt = {.has_agenda = true};
+    attempt.has_agenda = true;
+    attempt.timeout.limit = TimeLimit::kRelaxed;
   }
 
   void Take(Attempt& attempt, const message::Begun& begun) {
     attempt.running = begun.row;
-    attempt.timed = true;
+    attempt.timeout.limit = TimeLimit::kStrict;
     record_.value().ShowProgress(begun.row);
   }
 
   void Take(Attempt& attempt, message::Rows rows) {
     attempt.running.reset();
     record_.value().Add(std::move(rows));
-    // The next case may be a plain benchmark, which gives no sign of progress.
-    attempt.timed = record_.value().RemainingCases().empty();
+    // The next case may be a plain Google Benchmark, which sends no heartbeats.
+    attempt.timeout.limit =
+        record_.value().RemainingCases().empty() ? TimeLimit::kStrict : TimeLimit::kRelaxed;
   }
 
-  // Nor does such a benchmark say when it begins, so it is known only by its place in the order.
+  // Writes a failed row for the case that was running, or returns false if that case is unknown. A
+  // plain Google Benchmark does not send Begun, so it is known only if the cases run in order.
   bool FailLostCase(const Attempt& attempt, bool in_order) {
     const std::vector<std::string> remaining = record_->RemainingCases();
     if (!attempt.running && !in_order) return false;
@@ -138,7 +122,7 @@ class Supervisor {
   }
 
   int EndBeforeAnyCase(const Attempt& attempt) {
-    if (!attempt.done && attempt.timed) {
+    if (!attempt.done && attempt.timeout.limit == TimeLimit::kStrict) {
       Log("{}: while looking for devices: {}\n"
           "To load one driver alone, set OCL_ICD_VENDORS to its .icd file.\n",
           program_, attempt.loss);
@@ -179,7 +163,7 @@ class Supervisor {
 
   const Options& options_;
   std::string program_;
-  OutputFile out_;  // Until the record takes it.
+  OutputFile out_;  // Moved into record_ when the Agenda arrives.
   std::optional<RunRecord> record_;
 };
 

@@ -1,6 +1,8 @@
-// The run that survives a crash. A driver can crash, hang or exit in any call, so this process
-// loads none: it owns the outputs, and has another run the cases, and a new one whenever that is
-// lost.
+// Keeps a run going when a driver crashes, hangs or calls exit(), which it can do in any call.
+//
+// The supervisor loads no driver. It writes the outputs, while a child, the case process, runs the
+// cases and sends their rows. If that process dies in the second of three cases, the supervisor
+// writes a failed row for the second case, and starts a new process for the third.
 #pragma once
 
 #include "support/cli/options.h"

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "support/opencl/errors.h"
 #include "support/opencl/loader.h"
-#include "support/system/file.h"
+#include "support/system/message_format.h"
 #include "support/system/process.h"
 #include "support/system/signals.h"
 #include "support/system/usage_error.h"
@@ -25,6 +24,7 @@ struct Probe {
   nlohmann::json platforms = nlohmann::json::array();
   std::string crash;
 };
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, file, platforms)
 
 nlohmann::json DescriptionOf(const Platform& platform) {
   nlohmann::json devices = nlohmann::json::array();
@@ -75,11 +75,12 @@ void AddPlatforms(const nlohmann::json& descriptions, const std::string& library
 }
 
 Probe AskDriver(const std::string& library) {
-  std::string answer;
-  const ProcessEnd end = RunProcess({OwnExecutable(), kProbeFlag, library}, &answer);
-  if (end.status != 0 || end.signal != 0) return {.file = library, .crash = Describe(end)};
-  const nlohmann::json found = nlohmann::json::from_cbor(answer);
-  return {.file = found.at("file"), .platforms = found.at("platforms")};
+  ChildProcess child;
+  child.Start({OwnExecutable(), kProbeFlag, library});
+  Timeout none;  // The supervisor's --timeout covers this wait.
+  const std::optional<Probe> probe = child.Receive<Probe>(none);
+  if (child.Stop().Succeeded() && probe) return *probe;
+  return {.file = library, .crash = Describe(child.end())};
 }
 
 // "libpocl" for /opt/pocl/lib/libpocl.so.2.
@@ -88,7 +89,8 @@ std::string StemOf(const std::string& library) {
   return name.substr(0, name.find(".so"));
 }
 
-// Only the drivers that share a stem are asked. Their answers are left in `probes`, by library.
+// Whether two different files share a stem. Only drivers that share one are probed, and their
+// answers are stored in `probes`, by library.
 bool AreRivals(const std::vector<Registration>& drivers, std::map<std::string, Probe>& probes) {
   std::map<std::string, std::vector<std::string>> by_stem;
   for (const Registration& driver : drivers) {
@@ -132,13 +134,11 @@ std::vector<Platform> FindPlatforms() {
 
 void ServeIfDriverProbe(int argc, char** argv) {
   if (argc != 3 || std::string_view(argv[1]) != kProbeFlag) return;
-  OutputFile out = OutputFile::ClaimStandardOutput();
+  const Channel parent = Channel::ToParent();
   LoadOnly(argv[2]);
   nlohmann::json platforms = nlohmann::json::array();
   for (const Platform& platform : DiscoverPlatforms()) platforms.push_back(DescriptionOf(platform));
-  std::string answer;  // CBOR, since a driver's strings need not be UTF-8.
-  nlohmann::json::to_cbor({{"file", LoadLibraryFile(argv[2])}, {"platforms", platforms}}, answer);
-  out.Finish(answer);
+  parent.Send(Probe{.file = LoadLibraryFile(argv[2]), .platforms = std::move(platforms)});
   ExitNow(0);
 }
 

@@ -1,5 +1,6 @@
 // Two releases of one driver, such as PoCL 3 and PoCL 7, crash a process that loads both: their
-// plug-ins bind to whichever library came first. Such drivers are kept in separate processes.
+// plug-ins bind to whichever library came first. Such "rival" drivers are kept in separate
+// processes.
 #pragma once
 
 #include <vector>
@@ -8,9 +9,9 @@
 
 namespace clgauge {
 
-// DiscoverPlatforms(), unless rival drivers are registered. Each driver is then asked in a process
-// of its own, and the devices are descriptions only, with an `elsewhere` and no handle. A stale or
-// a repeated registration is no rival.
+// The same as DiscoverPlatforms(), unless rival drivers are registered. Then each driver is listed
+// by a child process, and the devices have `elsewhere` set and no handle until they are opened. An
+// .icd file whose library is missing, or is registered twice, does not count as a rival.
 std::vector<Platform> FindPlatforms();
 
 // If FindPlatforms() started this process, answers it and exits.
@@ -19,8 +20,8 @@ void ServeIfDriverProbe(int argc, char** argv);
 // The device, usable in this process. Among rival drivers, only one can ever be opened.
 Device Open(const Device& device);
 
-// Lets the processes that are started from now on find `device`. Returns the number that its
-// platform has for them.
+// Makes `device` visible to child processes that start from now on. Returns the index that its
+// platform has in those processes.
 int ExposeToChildren(const Device& device);
 
 }  // namespace clgauge

@@ -4,11 +4,13 @@
 
 #include "support/system/bounded_process.h"
 #include "support/system/helper_program.h"
+#include "support/system/process.h"
 
 namespace clgauge::drive {
 namespace {
 
-// More than clang is given, and less than the worker.
+// Longer than the time limits on clang, and shorter than the one on the worker that is waiting
+// here.
 constexpr double kPatienceSeconds = 100;
 
 }  // namespace
@@ -27,27 +29,26 @@ std::string PlannerClient::Start() {
            " is missing. Install clang and LLVM's headers, release 16 or later (Debian: "
            "clang-19 and llvm-19-dev), and build again";
   }
-  process_ = std::make_unique<WorkerProcess>(std::vector{program}, /*own_group=*/false);
+  process_.Start({program});
   const std::string obstacle = Await().obstacle;
-  return process_ ? obstacle : program + " does not start. Install the LLVM that it was built with";
+  return process_.IsRunning()
+             ? obstacle
+             : program + " does not start. Install the LLVM that it was built with";
 }
 
 PlannerReply PlannerClient::Await() {
-  const bool in_time = process_->channel().Wait(kPatienceSeconds);
-  const auto message = in_time ? process_->channel().Receive() : std::nullopt;
-  if (message) return DecodePlannerReply(*message);
-  const ProcessEnd end =
-      std::exchange(process_, nullptr)->Stop(in_time ? WorkerProcess::kGraceSeconds : 0);
-  return {.obstacle = in_time ? "this source: the planner ended with " + Describe(end)
-                              : "this source: the planner ran out of time"};
+  Timeout timeout{.relaxed_seconds = kPatienceSeconds};
+  if (auto reply = process_.Receive<PlannerReply>(timeout)) return std::move(*reply);
+  if (process_.end().timed_out) return {.obstacle = "this source: the planner ran out of time"};
+  return {.obstacle = "this source: the planner ended with " + Describe(process_.end())};
 }
 
 PlannerReply PlannerClient::Ask(const PlannerRequest& request) {
-  if (!process_) {
+  if (!process_.IsRunning()) {
     if (std::string absence = Start(); !absence.empty())
       return {.obstacle = "this source: " + absence};
   }
-  process_->channel().Send(Encode(request));  // If it has gone, there will be no answer.
+  process_.Send(request);
   return Await();
 }
 

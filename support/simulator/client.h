@@ -1,19 +1,19 @@
-// Talks to the planner's program. It holds our LLVM, which must not meet a driver's.
+// Talks to clgauge_planner. That is a separate program because it links LLVM, which would clash
+// with a driver's own LLVM in one process.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "support/simulator/messages.h"
-#include "support/system/worker_process.h"
+#include "support/system/child_process.h"
 
 namespace clgauge::drive {
 
 // Starts the program when it is first needed, and again after it has failed.
 class PlannerClient {
  public:
-  // What is missing and how to get it, or "". The other members need "".
+  // What must be installed for the planner to work, or "". Call the other members only if it is "".
   const std::string& Absence();
 
   Compilation Compile(const CompileJob& job);
@@ -26,7 +26,7 @@ class PlannerClient {
   PlannerReply Ask(const PlannerRequest& request);
 
   std::optional<std::string> absence_;
-  std::unique_ptr<WorkerProcess> process_;
+  ChildProcess process_;
 };
 
 }  // namespace clgauge::drive

@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, size, fields, is_struct)
 
 namespace sim {
 
-// The long lists travel as they lie in memory.
+// Long vectors are sent as raw bytes, for speed.
 template <typename T>
 std::string Packed(const std::vector<T>& items) {
   return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
@@ -51,7 +51,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compilation, status, log, flattened, included
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannerRequest, job, bitcode, kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannerReply, compilation, code, obstacle)
 
-// In octal escapes, which clang shows as the bytes they stand for, and no driver can misread.
+// Unusual bytes become octal escapes: clang prints the original bytes, and every driver parses
+// them.
 std::string LineDirective(const std::string& file) {
   std::string directive = "#line 1 \"";
   for (const unsigned char c : file) {
@@ -61,13 +62,11 @@ std::string LineDirective(const std::string& file) {
   return directive + "\"\n";
 }
 
-std::string Encode(const PlannerRequest& request) { return ToCbor(request); }
-std::string Encode(const PlannerReply& reply) { return ToCbor(reply); }
-PlannerRequest DecodePlannerRequest(const std::string& message) {
-  return nlohmann::json::from_cbor(message).get<PlannerRequest>();
-}
-PlannerReply DecodePlannerReply(const std::string& message) {
-  return nlohmann::json::from_cbor(message).get<PlannerReply>();
-}
-
 }  // namespace clgauge::drive
+
+namespace clgauge {
+
+CLGAUGE_DEFINE_MESSAGE(drive::PlannerRequest);
+CLGAUGE_DEFINE_MESSAGE(drive::PlannerReply);
+
+}  // namespace clgauge

@@ -1,5 +1,5 @@
-// What is asked of the planner's program, and what it answers. It keeps nothing that it needs
-// again, so a new one can take over at any request.
+// The requests to clgauge_planner, and its replies. Each request is self-contained, so a new
+// process can take over after a crash.
 #pragma once
 
 #include <map>
@@ -12,10 +12,10 @@
 
 namespace clgauge::drive {
 
-// The OpenCL C that a driver speaks.
+// The variant of OpenCL C that a driver compiles.
 struct Dialect {
-  std::vector<std::string> extensions;  // And the features of OpenCL C 3.0.
-  // Its predefined macros; with no value for one that it is known to lack.
+  std::vector<std::string> extensions;  // Includes OpenCL C 3.0 feature macros.
+  // The driver's predefined macros. One without a value is known to be undefined.
   std::map<std::string, std::optional<std::string>> macros;
 };
 
@@ -31,15 +31,15 @@ struct Compilation {
   enum Status { kCompiled, kRejected, kBeyondLimits };
 
   Status status = kCompiled;
-  std::string log;  // clang's errors, or the limit.
-  // The source with its includes in place, and its conditions as written; "" if that failed.
+  std::string log;  // clang's errors, or the resource limit that it exceeded.
+  // The source with each #include expanded, and each #if left as written; "" if that failed.
   std::string flattened;
   std::vector<std::string> included;
   std::string bitcode;
 };
 
 struct PlannerRequest {
-  std::optional<CompileJob> job;  // Or else lower:
+  std::optional<CompileJob> job;  // If unset, the request is to lower `kernel` from `bitcode`.
   std::string bitcode;
   std::string kernel;
 };
@@ -47,15 +47,12 @@ struct PlannerRequest {
 struct PlannerReply {
   Compilation compilation;
   sim::Code code;
-  std::string obstacle;  // Why there is no code. The first reply, unasked, says what is missing.
+  // Why there is no code. The planner also sends one reply as it starts, in which this says
+  // whether clang is missing.
+  std::string obstacle;
 };
 
 // Makes a compiler's messages count the following line as the first of `file`.
 std::string LineDirective(const std::string& file);
-
-std::string Encode(const PlannerRequest& request);
-std::string Encode(const PlannerReply& reply);
-PlannerRequest DecodePlannerRequest(const std::string& message);
-PlannerReply DecodePlannerReply(const std::string& message);
 
 }  // namespace clgauge::drive

@@ -1,5 +1,6 @@
 add_library(clgauge_system STATIC
   bounded_process.cpp
+  child_process.cpp
   cpu_usage.cpp
   file.cpp
   guarded_pages.cpp
@@ -9,8 +10,8 @@ add_library(clgauge_system STATIC
   nearest.cpp
   parallel.cpp
   process.cpp
+  process_pool.cpp
   signals.cpp
   text.cpp
-  worker_process.cpp
 )
 target_link_libraries(clgauge_system PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

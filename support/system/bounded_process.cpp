@@ -23,10 +23,12 @@ MemoryFile::MemoryFile(std::string_view contents) : descriptor_(memfd_create("cl
 }
 
 MemoryFile::~MemoryFile() {
-  // Emptied, since a child that has inherited it may live on.
+  // Free the memory now: a child that inherited the descriptor would keep it allocated.
   [[maybe_unused]] const int status = ftruncate(descriptor_, 0);
   close(descriptor_);
 }
+
+std::string MemoryFile::path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
 
 std::string MemoryFile::PathForOthers() const {
   return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_);
@@ -38,15 +40,17 @@ std::string MemoryFile::Contents() const {
   return contents.str();
 }
 
-BoundedRun RunBounded(const std::vector<std::string>& command, const ProcessBounds& bounds) {
+BoundedRun RunBounded(const std::vector<std::string>& command, const ProcessBounds& bounds,
+                      double wall_seconds) {
   const MemoryFile output;
   const MemoryFile errors;
-  const ProcessEnd end = AwaitProcess(StartProcess(
-      command, {.output = output.descriptor(), .errors = errors.descriptor(), .bounds = bounds}));
+  ChildProcess child;
+  child.Start(command, {.output = &output, .errors = &errors, .bounds = bounds});
+  const ProcessEnd end = child.Wait({.relaxed_seconds = wall_seconds});
   BoundedRun run{.output = output.Contents(), .errors = errors.Contents()};
   if (run.output.size() >= bounds.file_bytes || run.errors.size() >= bounds.file_bytes) {
     run.ending = BoundedRun::kTooMuchOutput;
-  } else if (end.signal == SIGKILL || end.signal == SIGALRM) {
+  } else if (end.signal == SIGKILL) {  // From either time limit.
     run.ending = BoundedRun::kOutOfTime;
   } else if (end.signal != 0) {
     run.ending = BoundedRun::kCrashed;

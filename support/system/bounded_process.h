@@ -1,15 +1,16 @@
-// Runs a program that its input could make endless, with files that need no folder.
+// Runs a program, such as clang, that bad input could make run or grow without end. Its files are
+// in memory, so it needs no temporary folder and leaves nothing behind.
 #pragma once
 
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/system/process.h"
+#include "support/system/child_process.h"
 
 namespace clgauge {
 
-// A file in memory, which the programs that this process starts can open by its path.
+// A file in memory. Child processes that start after it was made can open it by path().
 class MemoryFile {
  public:
   // Throws std::system_error.
@@ -19,8 +20,8 @@ class MemoryFile {
   ~MemoryFile();
 
   int descriptor() const { return descriptor_; }
-  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
-  // For a process that was running before the file was made.
+  std::string path() const;
+  // A path that also works in a process that started before the file was made.
   std::string PathForOthers() const;
   std::string Contents() const;
 
@@ -29,7 +30,7 @@ class MemoryFile {
 };
 
 struct BoundedRun {
-  // A program that is refused memory ends in its own way.
+  // Running out of memory shows as kFailed or kCrashed, depending on the program.
   enum Ending { kSucceeded, kFailed, kCrashed, kOutOfTime, kTooMuchOutput };
 
   Ending ending = kSucceeded;
@@ -37,7 +38,9 @@ struct BoundedRun {
   std::string errors;
 };
 
-BoundedRun RunBounded(const std::vector<std::string>& command, const ProcessBounds& bounds);
+// `wall_seconds` ends a program that uses no CPU time, such as one that is blocked on a pipe.
+BoundedRun RunBounded(const std::vector<std::string>& command, const ProcessBounds& bounds,
+                      double wall_seconds);
 
 // The first of `paths` that can be run, or "".
 std::string FirstProgram(const std::vector<std::string>& paths);

@@ -1,4 +1,4 @@
-// The programs that come with clgauge, and that users do not start themselves.
+// Finds and runs clgauge's internal programs, such as clgauge_planner.
 #pragma once
 
 #include <string>

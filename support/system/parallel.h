@@ -10,7 +10,7 @@ namespace clgauge {
 size_t UsableProcessors();
 
 // Calls `job` with every index below `count`, on at most `threads` threads, the caller's included.
-// After an exception no further job starts, and it is rethrown once the others have ended.
+// If a job throws, no further job starts, and the exception is rethrown when the running ones end.
 void ForEachIndex(size_t count, size_t threads, const std::function<void(size_t)>& job);
 
 }  // namespace clgauge

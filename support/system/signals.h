@@ -6,14 +6,14 @@ namespace clgauge {
 // Whether it is Ctrl-C's signal, SIGTERM or SIGHUP.
 bool IsInterrupt(int signal);
 
-// From now on an interrupt is only noted. The process then has a few seconds to complete its output
-// and call DieBy, and dies anyway after those, as it must when a full pipe blocks it.
+// From now on an interrupt only sets PendingInterrupt(). The process then has a few seconds to
+// finish its output and call DieBy. After that it is killed anyway, in case a full pipe blocks it.
 void DeferInterrupts();
-// The signal, or 0.
+// The interrupt that has arrived, or 0.
 int PendingInterrupt();
 [[noreturn]] void DieBy(int signal);
 
-// Undoes the handlers that a driver has installed for crashes. LLVM's swallow the first signal.
+// Removes the crash handlers that a driver has installed. LLVM's handlers ignore the first signal.
 void LetCrashesKill();
 
 // How often the process has been continued, as after Ctrl-Z, since the first call.

@@ -1,13 +1,11 @@
 #include "support/workbench/build_pool.h"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <future>
 #include <thread>
 
 #include "support/measure/clocks.h"
 #include "support/system/memory.h"
+#include "support/system/process_pool.h"
 #include "support/system/units.h"
 #include "support/system/usage_error.h"
 
@@ -15,8 +13,8 @@ namespace clgauge::drive {
 namespace {
 
 constexpr uint64_t kMostBuilders = 16;
-constexpr uint64_t kBytesForBuilder =
-    kGiB;                                   // A context and a compiler, on the host and the device.
+// For a context and a compiler, on the host and on the device.
+constexpr uint64_t kBytesForBuilder = kGiB;
 constexpr size_t kBuildsInOneProcess = 64;  // Drivers keep some memory for each program.
 
 Built BuildOne(WorkerClient& driver, const Subject& subject) {
@@ -49,29 +47,22 @@ std::vector<Built> BuildPool::Build(const std::vector<Subject>& subjects,
     builders_.push_back(
         {std::make_unique<WorkerClient>(model_.device(), settings, model_.sources())});
   }
-  std::vector<Built> results(subjects.size());
-  std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> threads;
+  std::vector<ChildProcess*> workers;
   for (Builder& builder : builders_) {
-    if (threads.size() == subjects.size()) break;
-    if (builder.builds >= kBuildsInOneProcess || !builder.driver->HasWorker()) {
+    if (workers.size() == subjects.size()) break;
+    if (builder.builds >= kBuildsInOneProcess || !builder.driver->worker().IsRunning()) {
       builder.builds = 0;
       builder.driver->StartWorker();  // Here, since a worker dies with the thread that started it.
     }
     builder.driver->OnWait([] {});
-    threads.push_back(std::async(std::launch::async, [&, &builder = builder] {
-      for (size_t i = 0; builder.driver->HasWorker() && (i = next++) < subjects.size();) {
-        results[i] = BuildOne(*builder.driver, subjects[i]);
-        ++builder.builds;
-      }
-    }));
+    workers.push_back(&builder.driver->worker());
   }
-  for (std::future<void>& thread : threads) {
-    while (thread.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-      if (!go_on()) next = subjects.size();
-    }
-    thread.get();
-  }
+  std::vector<Built> results(subjects.size());
+  const auto build = [&](size_t worker, size_t i) {
+    results[i] = BuildOne(*builders_[worker].driver, subjects[i]);
+    ++builders_[worker].builds;
+  };
+  RunInPool(workers, {.job_count = subjects.size(), .run = build, .go_on = go_on});
   return results;
 }
 

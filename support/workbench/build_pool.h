@@ -1,5 +1,6 @@
-// Workers that build and plan configurations side by side. Each then times what it has built, but
-// only while the others are idle.
+// Tuning spends most of its time compiling, so several workers build and plan configurations at
+// once. A program exists only in the worker that built it, so that worker also times it, later,
+// while the others are idle.
 #pragma once
 
 #include <functional>
@@ -12,7 +13,7 @@
 namespace clgauge::drive {
 
 struct Built {
-  WorkerClient* driver = nullptr;  // Null if its turn did not come.
+  WorkerClient* driver = nullptr;  // The worker that built it. Null if none got to it.
   Reply plan;
   double seconds = 0;
 };
@@ -22,7 +23,8 @@ class BuildPool {
   explicit BuildPool(const WorkerClient& model);
 
   size_t width() const { return width_; }
-  // Returns once no worker is busy. `go_on` is called often, and no build begins after it says no.
+  // Returns once no worker is busy. `go_on` is called often; no build starts after it returns
+  // false.
   std::vector<Built> Build(const std::vector<Subject>& subjects,
                            const std::function<bool()>& go_on);
 

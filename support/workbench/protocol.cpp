@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, nanoseconds, host_nanoseconds, by_ho
 
 namespace clgauge::drive {
 
-// A launch travels as the flags that are printed for it, so pasting those gives the same launch.
+// An argument is sent as the text of its --arg flag, so the printed flags reproduce the launch.
 void to_json(nlohmann::json& json, const ArgSpec& spec) { json = FormatArgSpec(spec); }
 void from_json(const nlohmann::json& json, ArgSpec& spec) {
   spec = ParseArgSpec(json.get<std::string>());
@@ -42,13 +42,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, outcome, lacks_memory, message, 
                                    source_digest, launch, runs, timings, parameters,
                                    is_known_to_end, work, took_wider)
 
-std::string Encode(const Request& request) { return ToCbor(request); }
-std::string Encode(const Reply& reply) { return ToCbor(reply); }
-Request DecodeRequest(const std::string& message) {
-  return nlohmann::json::from_cbor(message).get<Request>();
-}
-Reply DecodeReply(const std::string& message) {
-  return nlohmann::json::from_cbor(message).get<Reply>();
-}
-
 }  // namespace clgauge::drive
+
+namespace clgauge {
+
+CLGAUGE_DEFINE_MESSAGE(drive::Request);
+CLGAUGE_DEFINE_MESSAGE(drive::Reply);
+
+}  // namespace clgauge

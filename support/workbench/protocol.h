@@ -1,4 +1,4 @@
-// What the program asks of its worker, and what the worker answers.
+// The requests to the worker process, which runs users' kernels, and its replies.
 #pragma once
 
 #include <map>
@@ -13,6 +13,7 @@
 #include "support/job/source_file.h"
 #include "support/job/work_count.h"
 #include "support/measure/workload.h"
+#include "support/system/child_process.h"
 
 namespace clgauge::drive {
 
@@ -25,19 +26,19 @@ struct Answers {
 struct Request {
   enum Kind {
     kInspect,      // Build, and list the kernels.
-    kMatch,        // Only hold the parameters against the reference's.
+    kMatch,        // Only compare the parameters with the reference kernel's.
     kPlan,         // Choose a launch, and check it without running it.
     kDrive,        // Run `launch` with cldrive's checks, `runs` times.
     kMeasure,      // Check `launch`, and sample it as the fixture does.
-    kAnswer,       // The same, and write its buffers to `answers`.
+    kAnswer,       // As kMeasure, and write the buffers to `answers`.
     kTry,          // Check `launch`, and sample it only while it may beat `best_ns`.
     kAnswerWider,  // If the `wider` fills are safe, run `launch` once with them, as kAnswer does.
-    kCheckWider,   // Likewise, and hold it against `answers`.
+    kCheckWider,   // As kAnswerWider, but compare the outputs with `answers`.
     kRaiseClock,
   };
 
   Kind kind = kInspect;
-  size_t source = 0;               // A number of the program's choosing.
+  size_t source = 0;               // Identifies the source in the worker's program cache.
   std::optional<SourceFile> file;  // Sent only when the worker asks for it.
   std::string kernel;
   DriveSettings settings;
@@ -46,9 +47,9 @@ struct Request {
   std::optional<Reference> reference;
   Answers answers;
   double best_ns = 0;
-  bool is_known_to_end = false;  // For kTry, from its plan.
-  bool studies_buffers = false;  // For kPlan: give each its `use`.
-  std::vector<ArgSpec> wider;
+  bool is_known_to_end = false;  // For kTry: copied from the reply to kPlan.
+  bool studies_buffers = false;  // For kPlan: fill in each buffer parameter's `use`.
+  std::vector<ArgSpec> wider;    // Fills with a wider range of values than the launch has.
 };
 
 struct KernelInfo {
@@ -67,8 +68,6 @@ struct KernelRun {
 struct Reply {
   enum Kind {
     kAnswer,
-    kLaunching,  // From now on the kernel's time limit applies.
-    kWorking,    // It no longer does.
     kNeedsSource,
     kBadUsage,
     kCannotWrite,
@@ -76,9 +75,9 @@ struct Reply {
 
   Kind kind = kAnswer;
   KernelOutcome outcome = KernelOutcome::kPass;
-  bool lacks_memory = false;  // That is why the outcome is kClError.
+  bool lacks_memory = false;  // The kClError was a failure to allocate memory.
   std::string message;        // The cause of a failure, or a remark on a success.
-  Warnings doubts;            // For kPlan: how the launch may differ from the meant one.
+  Warnings doubts;            // For kPlan: how the launch may differ from the author's intent.
   std::vector<KernelInfo> kernels;
   uint64_t source_digest = 0;  // For kInspect: of the source with its includes.
   LaunchSpec launch;
@@ -87,17 +86,12 @@ struct Reply {
   std::vector<ParameterShape> parameters;  // For kPlan.
   bool is_known_to_end = false;            // For kPlan, if `plans_for_trial`.
   std::optional<WorkCount> work;
-  bool took_wider = false;  // The wider fills were safe, so it ran.
+  bool took_wider = false;  // The wider fills were safe, so the kernel ran with them.
 };
 
 // The worker exits with this plus the parameter's position when a guard page is touched.
 constexpr int kFirstGuardStatus = 128;
 constexpr int kGuardStatusCount = 128;
 constexpr const char* kWorkerFlag = "--drive-worker";
-
-std::string Encode(const Request& request);
-std::string Encode(const Reply& reply);
-Request DecodeRequest(const std::string& message);
-Reply DecodeReply(const std::string& message);
 
 }  // namespace clgauge::drive

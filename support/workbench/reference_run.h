@@ -1,4 +1,5 @@
-// The reference's inputs and outputs at one size, where any worker can read them.
+// Runs the reference kernel at one size, and keeps its inputs and outputs in files that any worker
+// can read.
 #pragma once
 
 #include <list>
@@ -10,8 +11,8 @@ namespace clgauge::drive {
 
 class ReferenceRun {
  public:
-  // Runs and times it; or with `wider` fills runs it once, if that is safe. `plan` must have
-  // passed.
+  // Runs and times the kernel. With `wider` fills, runs it only once, and only if those fills are
+  // safe. `plan` must have passed.
   ReferenceRun(WorkerClient& driver, const Subject& subject, const Reply& plan,
                const std::vector<ArgSpec>& wider = {});
 

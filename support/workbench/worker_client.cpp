@@ -12,14 +12,14 @@
 #include "support/opencl/errors.h"
 #include "support/opencl/rival_drivers.h"
 #include "support/system/log.h"
+#include "support/system/process.h"
 #include "support/system/usage_error.h"
 
 namespace clgauge::drive {
 namespace {
 
-// --timeout is for the kernel. A build or a large upload may rightly take longer than a short one.
+// A short --timeout applies only to launches. A build or a large upload gets at least this long.
 constexpr double kLeastHostSeconds = 120;
-constexpr double kWaitSliceSeconds = 0.02;
 
 void WarnOfRepeats(const std::vector<ArgSpec>& args) {
   std::map<std::string, int> uses;
@@ -27,6 +27,23 @@ void WarnOfRepeats(const std::vector<ArgSpec>& args) {
     if (++uses[spec.name] != 2) continue;
     Log("Warning: --arg {} is repeated, so a later setting overrides an earlier one.\n", spec.name);
   }
+}
+
+// The reply to a request that the worker did not survive.
+Reply ReplyForLoss(const ProcessEnd& end, const Timeout& timeout, const KernelInfo& kernel) {
+  if (end.timed_out) {
+    const bool launching = timeout.limit == TimeLimit::kStrict;
+    return {.outcome = KernelOutcome::kTimeout,
+            .message = fmt::format("{} did not end within {} s (--timeout)",
+                                   launching ? "a launch" : "building or preparing it",
+                                   timeout.Seconds())};
+  }
+  const auto position = static_cast<size_t>(end.status - kFirstGuardStatus);
+  if (end.signal == 0 && position < kernel.parameters.size()) {
+    return {.outcome = KernelOutcome::kOutOfBounds,
+            .message = "the kernel reached outside " + kernel.parameters[position]};
+  }
+  return {.outcome = KernelOutcome::kCrash, .message = "the worker ended with " + Describe(end)};
 }
 
 }  // namespace
@@ -71,7 +88,7 @@ std::string WorkerClient::DumpPrefix(const Subject& subject) const {
 
 void WorkerClient::PrepareDumps(const InputFiles& inputs, const std::vector<std::string>& tags) {
   if (settings_.dump_folder.empty()) return;
-  // The dumps' names take a build of every source, so first see whether an input is there at all.
+  // Finding the dumps' names means building every source. Skip that if the folder holds no input.
   std::error_code error;
   const std::filesystem::directory_iterator entries(
       std::filesystem::weakly_canonical(settings_.dump_folder, error), error);
@@ -166,61 +183,28 @@ std::string WorkerClient::FlagsFor(const Subject& subject, const LaunchSpec& lau
 }
 
 void WorkerClient::StartWorker() {
-  worker_.reset();
-  worker_ = std::make_unique<WorkerProcess>(std::vector<std::string>{
-      OwnExecutable(), kWorkerFlag, std::to_string(ExposeToChildren(device_)),
-      std::to_string(device_.index_in_platform)});
+  worker_.Start({OwnExecutable(), kWorkerFlag, std::to_string(ExposeToChildren(device_)),
+                 std::to_string(device_.index_in_platform)},
+                {.own_group = true});
 }
 
 Reply WorkerClient::Ask(Request request, const KernelInfo& kernel) {
-  if (!worker_) StartWorker();
-  Reply reply = worker_->channel().Send(Encode(request)) ? AwaitReply(kernel) : LoseWorker(kernel);
+  if (!worker_.IsRunning()) StartWorker();
+  worker_.Send(request);
+  Timeout timeout{.relaxed_seconds = std::max(settings_.timeout_seconds, kLeastHostSeconds),
+                  .strict_seconds = settings_.timeout_seconds};
+  std::optional<Reply> received = worker_.Receive<Reply>(timeout, on_wait_);
+  if (!received) return ReplyForLoss(worker_.end(), timeout, kernel);
+  Reply reply = std::move(*received);
   if (reply.kind == Reply::kNeedsSource) {
     request.file = sources_[request.source];
     return Ask(std::move(request), kernel);
   }
   if (reply.kind == Reply::kBadUsage) throw UsageError(reply.message);
   if (reply.kind == Reply::kCannotWrite) throw std::runtime_error(reply.message);
-  // After these the worker's memory or its context may be damaged.
-  if (reply.outcome >= KernelOutcome::kClError && request.kind != Request::kPlan) worker_.reset();
+  // After these outcomes, the worker's memory or its context may be damaged.
+  if (reply.outcome >= KernelOutcome::kClError && request.kind != Request::kPlan) worker_.Stop();
   return reply;
-}
-
-Reply WorkerClient::AwaitReply(const KernelInfo& kernel) {
-  for (bool launching = false;;) {
-    const double limit = std::max(settings_.timeout_seconds, launching ? 0 : kLeastHostSeconds);
-    // Waits are counted, since a clock would also count the time for which Ctrl-Z holds us.
-    for (int waits = 0; !worker_->channel().Wait(kWaitSliceSeconds); on_wait_()) {
-      if (++waits * kWaitSliceSeconds < limit) continue;
-      worker_->Stop(0);
-      worker_.reset();
-      return {.outcome = KernelOutcome::kTimeout,
-              .message = fmt::format("{} did not end within {} s (--timeout)",
-                                     launching ? "a launch" : "building or preparing it", limit)};
-    }
-    on_wait_();
-    const std::optional<std::string> message = worker_->channel().Receive();
-    if (!message) return LoseWorker(kernel);
-    Reply reply;
-    try {
-      reply = DecodeReply(*message);
-    } catch (const std::exception&) {
-      return LoseWorker(kernel);
-    }
-    if (reply.kind != Reply::kLaunching && reply.kind != Reply::kWorking) return reply;
-    launching = reply.kind == Reply::kLaunching;
-  }
-}
-
-Reply WorkerClient::LoseWorker(const KernelInfo& kernel) {
-  const ProcessEnd end = worker_->Stop(WorkerProcess::kGraceSeconds);
-  worker_.reset();
-  const auto position = static_cast<size_t>(end.status - kFirstGuardStatus);
-  if (end.signal == 0 && position < kernel.parameters.size()) {
-    return {.outcome = KernelOutcome::kOutOfBounds,
-            .message = "the kernel reached outside " + kernel.parameters[position]};
-  }
-  return {.outcome = KernelOutcome::kCrash, .message = "the worker ended with " + Describe(end)};
 }
 
 }  // namespace clgauge::drive

@@ -1,8 +1,9 @@
-// Drives users' kernels on one device, through a worker that it replaces whenever one fails.
+// Runs users' kernels on one device. A kernel may crash, hang or corrupt memory, so it runs in a
+// worker process. WorkerClient turns the loss of that process into an ordinary Reply, such as
+// kTimeout, and starts a new worker for the next request.
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,7 +11,7 @@
 
 #include "support/job/source_file.h"
 #include "support/opencl/device.h"
-#include "support/system/worker_process.h"
+#include "support/system/child_process.h"
 #include "support/workbench/input_files.h"
 #include "support/workbench/protocol.h"
 
@@ -22,11 +23,11 @@ struct Subject {
   KernelInfo kernel;
   std::string build_options;
   LaunchSpec given;
-  std::optional<Reference> reference;  // Whose inputs it gets.
-  std::string dump_tag;                // Goes between the kernel's and the parameter's names.
+  std::optional<Reference> reference;  // If set, the kernel gets this reference's inputs.
+  std::string dump_tag;                // In a dump's file name, follows the kernel's name.
 };
 
-// What goes wrong with a kernel is in the replies. Bad flags throw UsageError.
+// A kernel's failures are reported in the replies. Bad flags throw UsageError.
 class WorkerClient {
  public:
   // `dump_tag` goes before the names of dumped files, to tell devices apart.
@@ -39,7 +40,7 @@ class WorkerClient {
   void OnWait(std::function<void()> on_wait) { on_wait_ = std::move(on_wait); }
 
   const Device& device() const { return device_; }
-  // For Inspect and SubjectOf.
+  // Sets the options that Inspect and SubjectOf use.
   void SetBuildOptions(const std::string& options);
 
   // Throws UsageError if a --kernel, an --arg or an --expect names nothing in the chosen kernels or
@@ -47,11 +48,11 @@ class WorkerClient {
   void CheckNames(const std::vector<std::string>& other_parameters = {});
   // Throws UsageError if a dump with one of these tags would replace an input.
   void PrepareDumps(const InputFiles& inputs, const std::vector<std::string>& tags = {""});
-  // Lists all the kernels; or the selected ones.
+  // Inspection lists all of a source's kernels, and Inspect only those that --kernel selects.
   const Reply& Inspection(size_t source);
   Reply Inspect(size_t source);
 
-  // With the settings' options and launch.
+  // The kernel, with the build options and the launch from settings().
   Subject SubjectOf(size_t source, const KernelInfo& kernel) const;
   Reply Plan(const Subject& subject) { return Run(subject, {.kind = Request::kPlan}); }
   Reply Run(const Subject& subject, Request request);
@@ -60,24 +61,22 @@ class WorkerClient {
   // "--kernel=saxpy --gsize=1024 ...": with --srcs, all that it takes to repeat the launch.
   std::string FlagsFor(const Subject& subject, const LaunchSpec& launch) const;
 
-  // Replaces any that there is. A request starts one too, which dies with the calling thread.
+  // Starts or restarts the worker, which dies with the calling thread. Requests do this as needed.
   void StartWorker();
-  bool HasWorker() const { return worker_ != nullptr; }
+  ChildProcess& worker() { return worker_; }
 
  private:
   std::string DumpPrefix(const Subject& subject) const;
   Reply Ask(Request request, const KernelInfo& kernel);
-  Reply AwaitReply(const KernelInfo& kernel);
-  Reply LoseWorker(const KernelInfo& kernel);
 
   Device device_;
   DriveSettings settings_;
   std::vector<SourceFile> sources_;
   std::string dump_tag_;
   std::vector<std::optional<Reply>> inspections_;
-  bool has_warned_ = false;  // That the planner is missing.
+  bool has_warned_ = false;  // The note that the planner is missing has been printed.
   std::function<void()> on_wait_ = [] {};
-  std::unique_ptr<WorkerProcess> worker_;
+  ChildProcess worker_;
 };
 
 // Throws UsageError, listing the known names, unless `name` is one.

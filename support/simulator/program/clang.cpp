@@ -11,6 +11,7 @@
 #include "support/job/text_file.h"
 #include "support/simulator/program/flatten.h"
 #include "support/system/bounded_process.h"
+#include "support/system/process.h"
 #include "support/system/text.h"
 #include "support/system/units.h"
 
@@ -19,7 +20,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Its release must be that of our LLVM, which reads its bitcode.
+// Ends a clang that is blocked, as by an #include of a pipe.
+constexpr double kWallSeconds = 45;
+
+// Where to look for clang. Its release must match the LLVM that we link, which reads its bitcode.
 Words ClangPlaces() {
   if (std::string named = EnvironmentValue("CLGAUGE_CLANG"); !named.empty())
     return {std::move(named)};
@@ -33,7 +37,6 @@ Words ClangPlaces() {
 // A source of 100 KiB takes about 0.1 s and 30 MiB.
 ProcessBounds BoundsFor(uint64_t source_bytes) {
   return {.cpu_seconds = 5 + 2 * source_bytes / kMiB,
-          .wall_seconds = 45,
           .memory_bytes = kGiB + 256 * source_bytes,
           .file_bytes = 256 * kMiB};
 }
@@ -61,7 +64,7 @@ std::set<std::string> ExtensionsOf(const CompileJob& job) {
       extensions.erase(name);
     }
   }
-  // clang refuses a device that has only one name for these.
+  // Each of these has an extension and a feature macro, and clang requires both or neither.
   for (const std::string name : {"fp64", "3d_image_writes"}) {
     extensions.erase("__opencl_c_" + name);
     if (extensions.contains("cl_khr_" + name)) extensions.insert("__opencl_c_" + name);
@@ -75,10 +78,11 @@ std::set<std::string> ExtensionsOf(const CompileJob& job) {
   return extensions;
 }
 
-// Read after clang's own header, whose macros for SPIR it may have to undo.
+// Defines the driver's macros. It follows clang's own header, to override that header's SPIR
+// macros.
 std::string Preamble(const CompileJob& job) {
   std::string text = LineDirective("<command line>");
-  // Unoptimized, C99 gives an `inline` function no body.
+  // At -O0, clang emits no body for a C99 `inline` function.
   text += "#define inline\n#define __inline\n#define __inline__\n";
   const auto set = [&](const std::string& name, const std::optional<std::string>& value) {
     text += "#undef " + name.substr(0, name.find('(')) + "\n";
@@ -143,7 +147,7 @@ bool Judge(const BoundedRun& run, const ProcessBounds& bounds, Compilation& comp
 bool Flatten(const CompileJob& job, Words command, Compilation& compilation) {
   const DecodedFiles decoded(job.source);
   command.insert(command.end(), {"-ivfsoverlay", decoded.overlay_path()});
-  // For a header that names its neighbour in angle brackets.
+  // A header may #include <another> from its own folder.
   std::set<std::string> folders;
   for (const SourceText& header : job.source.headers) {
     folders.insert(std::filesystem::path(header.path).parent_path() / ".");
@@ -157,7 +161,7 @@ bool Flatten(const CompileJob& job, Words command, Compilation& compilation) {
                                  path.starts_with('-') ? "./" + path : path});
   ProcessBounds bounds = BoundsFor(job.source.text.size());
   bounds.file_bytes = 2 * kMaxSourceBytes;  // clang adds lines of its own.
-  const BoundedRun run = RunBounded(command, bounds);
+  const BoundedRun run = RunBounded(command, bounds, kWallSeconds);
   compilation.included = SplitList(included.Contents(), '\n');
   if (!Judge(run, bounds, compilation)) return false;
   compilation.flattened = RestoreConditions(run.output);
@@ -192,13 +196,14 @@ Compilation CompileWithClang(const CompileJob& job) {
   compile.insert(compile.end(),
                  {"-emit-llvm-bc", "-disable-llvm-passes", "-disable-llvm-verifier",
                   "-disable-free", "-ffp-contract=off", "-debug-info-kind=standalone"});
-  BoundedRun run = RunBounded(compile, bounds);
+  BoundedRun run = RunBounded(compile, bounds, kWallSeconds);
   if (Judge(run, bounds, compilation)) compilation.bitcode = std::move(run.output);
   if (run.ending == BoundedRun::kCrashed && compilation.status == Compilation::kRejected) {
-    // A huge expansion overflows clang's stack. After any other crash, the driver may try.
+    // A huge macro expansion overflows clang's stack, so preprocess alone to see if that was the
+    // cause. After any other crash, the source is still given to the driver.
     command.emplace_back("-E");
     bounds.file_bytes = kMiB + 4 * compilation.flattened.size();
-    Judge(RunBounded(command, bounds), bounds, compilation);
+    Judge(RunBounded(command, bounds, kWallSeconds), bounds, compilation);
   }
   return compilation;
 }

@@ -1,4 +1,4 @@
-// Runs clang on a source as the driver sees it, within limits.
+// Runs clang on a source, with the driver's macros and extensions, under time and memory limits.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace clgauge::drive {
 
-// What is missing and how to get it, or "".
+// How to install clang if it is missing, or else "".
 std::string AbsenceOfClang();
 
 Compilation CompileWithClang(const CompileJob& job);

@@ -6,8 +6,8 @@
 #include "support/simulator/lowering/module.h"
 #include "support/simulator/messages.h"
 #include "support/simulator/program/clang.h"
+#include "support/system/child_process.h"
 #include "support/system/log.h"
-#include "support/system/worker_process.h"
 
 namespace clgauge::drive {
 namespace {
@@ -36,13 +36,13 @@ class PlannerServer {
 
 int Serve() {
   const Channel parent = Channel::ToParent();
-  if (!parent.Send(Encode(PlannerReply{.obstacle = AbsenceOfClang()}))) {
+  if (!parent.Send(PlannerReply{.obstacle = AbsenceOfClang()})) {
     Log("clgauge_planner is started by bench_all and bench_drive, for --srcs\n");
     return 2;
   }
   PlannerServer server;
-  while (const auto message = parent.Receive()) {
-    parent.Send(Encode(server.Answer(DecodePlannerRequest(*message))));
+  while (auto request = parent.Receive<PlannerRequest>()) {
+    parent.Send(server.Answer(std::move(*request)));
   }
   return 0;
 }

@@ -51,7 +51,7 @@ cl_sampler NewSampler(const Context& context) {
 
 DeviceLaunch::DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature,
                            LaunchSpec launch, const DriveSettings& settings,
-                           std::function<void(Reply::Kind)> announce,
+                           std::function<void(TimeLimit)> announce,
                            const std::map<std::string, std::string>& input_files)
     : context_(context),
       signature_(std::move(signature)),
@@ -148,7 +148,7 @@ void DeviceLaunch::Upload() {
   }
   has_uploaded_ = true;
   GuardedPages::CatchFaults();
-  announce_(Reply::kLaunching);
+  announce_(TimeLimit::kStrict);
 }
 
 Events DeviceLaunch::Enqueue() {
@@ -165,7 +165,7 @@ Events DeviceLaunch::Enqueue() {
 void DeviceLaunch::Download() {
   context_.queue().finish();
   is_running_ = false;
-  announce_(Reply::kWorking);
+  announce_(TimeLimit::kRelaxed);
   outputs_.resize(slots_.size());
   for (size_t i = 0; i < slots_.size(); ++i) {
     const Parameter& parameter = signature_.parameters[i];

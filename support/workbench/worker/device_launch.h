@@ -20,7 +20,7 @@ class DeviceLaunch {
   // `announce` is called before each launch and after it has ended. A parameter named in
   // `input_files` gets that file's bytes, cut or padded with zeros, in place of its fill.
   DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature, LaunchSpec launch,
-               const DriveSettings& settings, std::function<void(Reply::Kind)> announce,
+               const DriveSettings& settings, std::function<void(TimeLimit)> announce,
                const std::map<std::string, std::string>& input_files);
   DeviceLaunch(const DeviceLaunch&) = delete;
   DeviceLaunch& operator=(const DeviceLaunch&) = delete;
@@ -64,7 +64,7 @@ class DeviceLaunch {
   Signature signature_;
   LaunchSpec launch_;
   uint64_t seed_;
-  std::function<void(Reply::Kind)> announce_;
+  std::function<void(TimeLimit)> announce_;
   std::vector<Slot> slots_;
   cl::Kernel kernel_;
   Contents inputs_;

@@ -16,12 +16,12 @@
 #include "support/opencl/startup.h"
 #include "support/planner/count/work_count.h"
 #include "support/planner/planner.h"
+#include "support/system/child_process.h"
 #include "support/system/log.h"
 #include "support/system/memory.h"
 #include "support/system/muted_errors.h"
 #include "support/system/signals.h"
 #include "support/system/usage_error.h"
-#include "support/system/worker_process.h"
 #include "support/workbench/worker/checks.h"
 #include "support/workbench/worker/choose_launch.h"
 #include "support/workbench/worker/input_study.h"
@@ -32,7 +32,8 @@ namespace {
 
 constexpr size_t kProgramsKept = 16;
 
-// Tells an error that ends a running kernel from the refusal of a call.
+// Runs `step`. An OpenCL error while the kernel is running becomes a crash of that kernel; any
+// other error passes through.
 template <typename Step>
 auto NoticingCrash(const DeviceLaunch& launch, const Step& step) {
   try {
@@ -58,10 +59,13 @@ class Worker {
   Worker(Device device, Channel parent) : device_(std::move(device)), parent_(parent) {}
 
   void Serve() {
-    while (const auto message = parent_.Receive()) {
+    while (true) {
       Reply reply;
       try {
-        Handle(DecodeRequest(*message), reply);
+        // Decoding parses the --arg settings, so it can throw UsageError too.
+        const std::optional<Request> request = parent_.Receive<Request>();
+        if (!request) return;
+        Handle(*request, reply);
       } catch (const KernelFailure& failure) {
         reply.outcome = failure.outcome;
         reply.message = failure.what();
@@ -77,13 +81,13 @@ class Worker {
         reply.lacks_memory = failed_call != nullptr && LacksMemory(*failed_call);
         reply.message = Describe(error);
       }
-      parent_.Send(Encode(reply));
+      parent_.Send(reply);
     }
   }
 
  private:
   void Handle(const Request& request, Reply& reply) {
-    phase_ = Reply::kWorking;
+    phase_ = TimeLimit::kRelaxed;
     if (!session_) {
       session_.emplace(device_, request.settings.sampling, [this] { Announce(phase_); });
       probe_.emplace(*session_);
@@ -114,12 +118,13 @@ class Worker {
     if (!request.settings.plans_for_trial) return;
     session_->harness();
     KeepFreedMemory();
-    // Only CPU drivers compile at the first launch, and this takes as long as a trial on a GPU.
+    // Only CPU drivers need this, as they compile at the first launch. On a GPU, the check would
+    // take as long as the trial itself.
     reply.is_known_to_end = device_.IsCpu() && IsKnownToEnd(problem, reply.launch);
   }
 
-  // A rival may rightly reach further than the reference's data happened to, as by adding up
-  // every bin of a histogram. Then it gets longer buffers.
+  // A kernel may correctly access more of a buffer than the reference did with its data, as by
+  // summing every bin of a histogram. If the buffer's length was a guess, plan again with more.
   void PlanWithRoom(const LaunchProblem& problem, const Request& request, Reply& reply) {
     const std::vector<std::string> guessed =
         request.reference ? GuessedLengths(*request.reference) : std::vector<std::string>{};
@@ -202,15 +207,15 @@ class Worker {
           *launch, [&] { return TryAgainstBest(*session_, *launch, check, request.best_ns); });
     } catch (const cl::Error& error) {
       if (!IsRefusedLaunch(error)) throw;
-      session_->RequireResponse();  // Then this worker, and what it has built, need not be lost.
+      session_->RequireResponse();  // If the device still works, keep this worker.
       throw KernelFailure(KernelOutcome::kInvalidParams, Describe(error));
     }
   }
 
-  // Starts the time limit of `phase` afresh.
-  void Announce(Reply::Kind phase) {
+  // Restarts the parent's timeout: strict during a launch, and relaxed otherwise.
+  void Announce(TimeLimit phase) {
     phase_ = phase;
-    parent_.Send(Encode(Reply{.kind = phase}));
+    parent_.Heartbeat(phase);
   }
 
   UserProgram* ProgramFor(const Request& request) {
@@ -285,7 +290,7 @@ class Worker {
     session_->audit();  // Not under the kernel's time limit.
     // Some drivers compile at the first launch, for many seconds. Where the kernel itself is known
     // to be short, that launch gets the time limit of a build.
-    auto announce = [this, exempt = is_known_to_end](Reply::Kind kind) mutable {
+    auto announce = [this, exempt = is_known_to_end](TimeLimit kind) mutable {
       if (!std::exchange(exempt, false)) Announce(kind);
     };
     return std::make_unique<DeviceLaunch>(*session_, program.NewKernel(signature.name), signature,
@@ -294,7 +299,7 @@ class Worker {
 
   Device device_;
   Channel parent_;
-  Reply::Kind phase_ = Reply::kWorking;
+  TimeLimit phase_ = TimeLimit::kRelaxed;
   std::optional<Session> session_;
   std::optional<DialectProbe> probe_;
   PlannerClient planner_;

@@ -1,0 +1,138 @@
+#include "support/system/child_process.h"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <thread>
+
+#include "support/system/bounded_process.h"
+#include "support/system/message_format.h"
+#include "support/system/process_pool.h"
+#include "support/system/units.h"
+
+namespace clgauge {
+namespace {
+
+// scripted_child.cpp says what each order does.
+std::optional<std::string> Order(ChildProcess& child, const std::string& order,
+                                 Timeout timeout = {.relaxed_seconds = 60}) {
+  if (!child.IsRunning()) child.Start({SCRIPTED_CHILD});
+  child.Send(order);
+  return child.Receive<std::string>(timeout);
+}
+
+TEST(ChildProcess, CarriesAnyBytesAndExitsWhenStopped) {
+  ChildProcess child;
+  for (const std::string& bytes : {std::string(), std::string(kMiB, '\xff')}) {
+    EXPECT_TRUE(Order(child, bytes) == bytes);
+  }
+  EXPECT_TRUE(child.Stop().Succeeded());
+  EXPECT_FALSE(child.IsRunning());
+}
+
+TEST(ChildProcess, SaysHowAChildEndedAndRestarts) {
+  ChildProcess child;
+  EXPECT_FALSE(Order(child, "hang", {.relaxed_seconds = 0.1}));
+  EXPECT_TRUE(child.end().timed_out);
+  EXPECT_FALSE(Order(child, "crash"));
+  EXPECT_EQ(child.end().signal, SIGKILL);
+  EXPECT_FALSE(child.end().timed_out);
+  EXPECT_FALSE(Order(child, "exit"));
+  EXPECT_EQ(Describe(child.end()), "exit status 3");
+  EXPECT_FALSE(Order(child, "garbage"));
+  EXPECT_FALSE(child.IsRunning());
+  EXPECT_EQ(Order(child, "hello"), "hello");
+}
+
+TEST(ChildProcess, AHeartbeatRestartsTheTimeoutAndChoosesItsLimit) {
+  ChildProcess child;
+  EXPECT_EQ(Order(child, "work", {.strict_seconds = 1}), "work");
+  child.Send(std::string("strict hang"));
+  Timeout timeout{.strict_seconds = 0.1};
+  EXPECT_FALSE(child.Receive<std::string>(timeout));
+  EXPECT_TRUE(child.end().timed_out);
+  EXPECT_EQ(timeout.limit, TimeLimit::kStrict);
+}
+
+TEST(ChildProcess, TimeInWhichTheParentIsHeldUpDoesNotCount) {
+  ChildProcess child;
+  child.Start({SCRIPTED_CHILD});
+  Timeout timeout{.relaxed_seconds = 0.19};
+  int polls = 0;
+  child.Receive<std::string>(timeout, [&] {
+    if (++polls == 1) std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  });
+  EXPECT_EQ(polls, 4);
+}
+
+TEST(ChildProcess, NoticesADeathWhileAGrandchildHoldsTheChannel) {
+  ChildProcess child;
+  EXPECT_FALSE(Order(child, "fork and exit"));
+  EXPECT_EQ(child.end().status, 3);
+}
+
+TEST(ChildProcess, DiesWithTheThreadThatStartedIt) {
+  ChildProcess child;
+  std::thread([&] { Order(child, "hello"); }).join();
+  const ProcessEnd end = child.Wait({.relaxed_seconds = 60});
+  EXPECT_EQ(end.signal, SIGKILL);
+  EXPECT_FALSE(end.timed_out);
+}
+
+TEST(ChildProcess, AMissingProgramEndsWithStatus127) {
+  ChildProcess child;
+  child.Start({"/nowhere/program"});
+  EXPECT_EQ(child.Wait().status, 127);
+}
+
+TEST(RunBounded, CapturesOutputAndEndsABlockedProgram) {
+  const ProcessBounds bounds{.cpu_seconds = 5, .memory_bytes = kGiB, .file_bytes = kMiB};
+  const BoundedRun run = RunBounded({"/bin/sh", "-c", "echo a; echo b >&2; exit 1"}, bounds, 60);
+  EXPECT_EQ(run.ending, BoundedRun::kFailed);
+  EXPECT_EQ(run.output, "a\n");
+  EXPECT_EQ(run.errors, "b\n");
+  EXPECT_EQ(RunBounded({"/bin/sleep", "60"}, bounds, 0.1).ending, BoundedRun::kOutOfTime);
+}
+
+TEST(MessageFormat, KeepsAVariantsAlternativeAndInfinity) {
+  using Either = std::variant<std::string, std::optional<double>>;
+  for (const Either& sent : {Either("\xff"), Either(HUGE_VAL), Either(std::nullopt)}) {
+    EXPECT_TRUE(Decode<Either>(Encode(sent)) == sent);
+  }
+}
+
+TEST(ProcessPool, TheOtherChildrenTakeOverALostOnesJobs) {
+  for (const bool spreads_out : {false, true}) {
+    std::vector<ChildProcess> children(3);
+    std::vector<ChildProcess*> pool;
+    for (ChildProcess& child : children) pool.emplace_back(&child)->Start({SCRIPTED_CHILD});
+    std::vector<std::atomic<int>> runs(20);
+    const auto run = [&](size_t child, size_t job) {
+      EXPECT_TRUE(children[child].IsRunning());
+      Order(children[child], job == 1 ? "crash" : "hello");
+      ++runs[job];
+    };
+    RunInPool(pool, {runs.size(), run, [] { return true; }, spreads_out, /*stops_children=*/true});
+    for (const std::atomic<int>& count : runs) EXPECT_EQ(count, 1);
+    for (const ChildProcess& child : children) EXPECT_FALSE(child.IsRunning());
+  }
+}
+
+TEST(ProcessPool, StartsNoJobAfterItIsToldToStop) {
+  ChildProcess child;
+  child.Start({SCRIPTED_CHILD});
+  std::atomic<int> runs = 0;
+  const auto run = [&](size_t /*child*/, size_t /*job*/) {
+    ++runs;
+    Order(child, "work");
+  };
+  RunInPool({&child}, {5, run, [&] { return runs == 0; }});
+  EXPECT_EQ(runs, 1);
+  EXPECT_TRUE(child.IsRunning());
+}
+
+}  // namespace
+}  // namespace clgauge
