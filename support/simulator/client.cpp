@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "support/system/bounded_process.h"
 #include "support/system/helper_program.h"
 #include "support/system/process.h"
 

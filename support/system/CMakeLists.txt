@@ -1,11 +1,11 @@
 add_library(clgauge_system STATIC
-  bounded_process.cpp
   child_process.cpp
   cpu_usage.cpp
   file.cpp
   guarded_pages.cpp
   helper_program.cpp
   memory.cpp
+  memory_file.cpp
   muted_errors.cpp
   nearest.cpp
   parallel.cpp

@@ -21,7 +21,7 @@
 #include <thread>
 #include <utility>
 
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 #include "support/system/process.h"
 
 namespace clgauge {

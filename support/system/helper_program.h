@@ -6,6 +6,9 @@
 
 namespace clgauge {
 
+// The first of `paths` that can be run, or "".
+std::string FirstProgram(const std::vector<std::string>& paths);
+
 // Looks beside this program, as in a build folder, and in an installation's libexec/clgauge.
 // Returns the path, or "" if the helper is in neither place.
 std::string FindHelperProgram(const std::string& name);

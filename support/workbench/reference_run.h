@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 #include "support/workbench/worker_client.h"
 
 namespace clgauge::drive {

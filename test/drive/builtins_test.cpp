@@ -6,7 +6,7 @@
 
 #include "support/opencl/driver_cache.h"
 #include "support/simulator/machine.h"
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 #include "support/workbench/worker/user_program.h"
 #include "test/drive/simulated.h"
 

@@ -15,7 +15,7 @@
 
 #include "support/planner/data/datasets.h"
 #include "support/planner/planner.h"
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 #include "support/system/text.h"
 #include "support/system/units.h"
 #include "test/drive/simulated.h"

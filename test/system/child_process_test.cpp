@@ -8,7 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 #include "support/system/message_format.h"
 #include "support/system/process_pool.h"
 #include "support/system/units.h"
@@ -88,13 +88,16 @@ TEST(ChildProcess, AMissingProgramEndsWithStatus127) {
   EXPECT_EQ(child.Wait().status, 127);
 }
 
-TEST(RunBounded, CapturesOutputAndEndsABlockedProgram) {
-  const ProcessBounds bounds{.cpu_seconds = 5, .memory_bytes = kGiB, .file_bytes = kMiB};
-  const BoundedRun run = RunBounded({"/bin/sh", "-c", "echo a; echo b >&2; exit 1"}, bounds, 60);
-  EXPECT_EQ(run.ending, BoundedRun::kFailed);
-  EXPECT_EQ(run.output, "a\n");
-  EXPECT_EQ(run.errors, "b\n");
-  EXPECT_EQ(RunBounded({"/bin/sleep", "60"}, bounds, 0.1).ending, BoundedRun::kOutOfTime);
+TEST(ChildProcess, CapturesOutputWithinItsBounds) {
+  const MemoryFile output;
+  const MemoryFile errors;
+  const ProcessBounds bounds{.cpu_seconds = 5, .memory_bytes = kGiB, .file_bytes = 4};
+  ChildProcess child;
+  child.Start({"/bin/sh", "-c", "echo a >&2; echo b; echo too long"},
+              {.output = &output, .errors = &errors, .bounds = bounds});
+  EXPECT_EQ(child.Wait().signal, SIGXFSZ);
+  EXPECT_EQ(output.Contents(), "b\nto");
+  EXPECT_EQ(errors.Contents(), "a\n");
 }
 
 TEST(MessageFormat, KeepsAVariantsAlternativeAndInfinity) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <set>
 #include <utility>
@@ -10,7 +11,9 @@
 #include "support/job/build_options.h"
 #include "support/job/text_file.h"
 #include "support/simulator/program/flatten.h"
-#include "support/system/bounded_process.h"
+#include "support/system/child_process.h"
+#include "support/system/helper_program.h"
+#include "support/system/memory_file.h"
 #include "support/system/process.h"
 #include "support/system/text.h"
 #include "support/system/units.h"
@@ -119,15 +122,23 @@ Words CommonCommand(const CompileJob& job, const MemoryFile& preamble) {
   return command;
 }
 
-// Whether clang succeeded. If not, `compilation` says why.
-bool Judge(const BoundedRun& run, const ProcessBounds& bounds, Compilation& compilation) {
-  if (run.ending == BoundedRun::kSucceeded) return true;
-  const auto said = [&](const char* text) { return run.errors.find(text) != std::string::npos; };
+// Returns clang's output. If it fails, returns nothing and sets `compilation`'s status and log.
+std::optional<std::string> RunClang(ChildProcess& clang, const Words& command,
+                                    const ProcessBounds& bounds, Compilation& compilation) {
+  const MemoryFile output_file;
+  const MemoryFile error_file;
+  clang.Start(command, {.output = &output_file, .errors = &error_file, .bounds = bounds});
+  const ProcessEnd end = clang.Wait({.relaxed_seconds = kWallSeconds});
+  std::string output = output_file.Contents();
+  const std::string errors = error_file.Contents();
+  const auto said = [&](const char* text) { return errors.find(text) != std::string::npos; };
   std::string limit;
-  if (run.ending == BoundedRun::kOutOfTime) {
-    limit = fmt::format("{} s", bounds.cpu_seconds);
-  } else if (run.ending == BoundedRun::kTooMuchOutput) {
+  if (std::max(output.size(), errors.size()) >= bounds.file_bytes) {
     limit = FormatBytes(bounds.file_bytes) + " of output";
+  } else if (end.Succeeded()) {
+    return output;
+  } else if (end.signal == SIGKILL) {  // From the limit on CPU time, or from kWallSeconds.
+    limit = fmt::format("{} s", bounds.cpu_seconds);
   } else if (said("LLVM ERROR: out of memory") || said("std::bad_alloc") ||
              said("ran out of source locations")) {
     limit = FormatBytes(bounds.memory_bytes) + " of memory";
@@ -137,11 +148,10 @@ bool Judge(const BoundedRun& run, const ProcessBounds& bounds, Compilation& comp
     compilation.log = "compiling it takes more than the limit of " + limit +
                       "; does a macro or an include expand without end?";
   } else {
-    compilation.log = run.ending == BoundedRun::kCrashed
-                          ? "error: clang crashed"
-                          : run.errors.substr(0, run.errors.find_last_not_of('\n') + 1);
+    compilation.log = end.signal != 0 ? "error: clang crashed"
+                                      : errors.substr(0, errors.find_last_not_of('\n') + 1);
   }
-  return false;
+  return std::nullopt;
 }
 
 bool Flatten(const CompileJob& job, Words command, Compilation& compilation) {
@@ -161,10 +171,11 @@ bool Flatten(const CompileJob& job, Words command, Compilation& compilation) {
                                  path.starts_with('-') ? "./" + path : path});
   ProcessBounds bounds = BoundsFor(job.source.text.size());
   bounds.file_bytes = 2 * kMaxSourceBytes;  // clang adds lines of its own.
-  const BoundedRun run = RunBounded(command, bounds, kWallSeconds);
+  ChildProcess clang;
+  const std::optional<std::string> output = RunClang(clang, command, bounds, compilation);
   compilation.included = SplitList(included.Contents(), '\n');
-  if (!Judge(run, bounds, compilation)) return false;
-  compilation.flattened = RestoreConditions(run.output);
+  if (!output) return false;
+  compilation.flattened = RestoreConditions(*output);
   return true;
 }
 
@@ -196,14 +207,14 @@ Compilation CompileWithClang(const CompileJob& job) {
   compile.insert(compile.end(),
                  {"-emit-llvm-bc", "-disable-llvm-passes", "-disable-llvm-verifier",
                   "-disable-free", "-ffp-contract=off", "-debug-info-kind=standalone"});
-  BoundedRun run = RunBounded(compile, bounds, kWallSeconds);
-  if (Judge(run, bounds, compilation)) compilation.bitcode = std::move(run.output);
-  if (run.ending == BoundedRun::kCrashed && compilation.status == Compilation::kRejected) {
+  ChildProcess clang;
+  compilation.bitcode = RunClang(clang, compile, bounds, compilation).value_or("");
+  if (clang.end().signal != 0 && compilation.status == Compilation::kRejected) {
     // A huge macro expansion overflows clang's stack, so preprocess alone to see if that was the
     // cause. After any other crash, the source is still given to the driver.
     command.emplace_back("-E");
     bounds.file_bytes = kMiB + 4 * compilation.flattened.size();
-    Judge(RunBounded(command, bounds, kWallSeconds), bounds, compilation);
+    RunClang(clang, command, bounds, compilation);
   }
   return compilation;
 }

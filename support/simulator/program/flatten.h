@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "support/job/source_file.h"
-#include "support/system/bounded_process.h"
+#include "support/system/memory_file.h"
 
 namespace clgauge::drive {
 
