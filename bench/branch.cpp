@@ -41,14 +41,14 @@ BENCHMARK_DEFINE_F(Branch, Ways)(benchmark::State& state) {
   }
 
   Measure(state, [&](const Trial& trial) {
-    const Waves waves = WavesOf(device(), trial.scale, group_size);
-    const uint64_t items = waves.groups * group_size;
+    const GroupCount grown = GroupsFor(device(), trial.scale, group_size);
+    const uint64_t items = grown.groups * group_size;
     const OutputPtr out = MakeOutput(session(), items * sizeof(uint32_t), Repeats(ends));
     return KernelWorkload(session(), {Unit::kIop, Product({items, kPairsInWay, 4}), kBillion},
-                          {.passes = {Pass(kernel(), waves.groups, group_size, out->buffer(),
+                          {.passes = {Pass(kernel(), grown.groups, group_size, out->buffer(),
                                            Upload(session(), starts), trips, ways)},
                            .output = out,
-                           .can_grow = waves.can_grow});
+                           .can_grow = grown.can_grow});
   });
 }
 BENCHMARK_REGISTER_F(Branch, Ways)

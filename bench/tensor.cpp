@@ -126,22 +126,22 @@ class RepeatedProduct {
     const uint64_t depth = instruction_.steps * instruction_.Depth();
     const uint64_t most_trips = kMostProductsInSum / depth;
     const uint64_t trips = std::min(scale * 16, most_trips);
-    const Waves waves =
-        WavesOf(session_.device(), 12 * DivideUp(scale * 16, most_trips), 4 * kGroupSize);
-    const uint64_t warps = waves.groups * kGroupSize / 32;
+    const GroupCount grown =
+        GroupsFor(session_.device(), 12 * DivideUp(scale * 16, most_trips), 4 * kGroupSize);
+    const uint64_t warps = grown.groups * kGroupSize / 32;
     const OutputPtr out = MakeOutput(session_, warps * 16 * 8 * sizeof(uint32_t),
                                      RepeatsOf([this, trips] { return FoldedProduct(trips); }));
-    const Buffer durations = Allocate(session_, waves.groups * sizeof(GroupDuration));
+    const Buffer durations = Allocate(session_, grown.groups * sizeof(GroupDuration));
     Workload workload = KernelWorkload(
         session_,
         {.unit = instruction_.element.sum == "int" ? Unit::kIop : Unit::kFlop,
          .per_sample = Product({2, warps, 16, instruction_.blocks * 8, depth, trips}),
          .per_iteration = kBillion,
          .theoretical_rate = TheoreticalRate(session_.device(), instruction_.element.limit)},
-        {.passes = {Pass(kernel, waves.groups, kGroupSize, out->buffer(), Packed(a_), Packed(b_),
+        {.passes = {Pass(kernel, grown.groups, kGroupSize, out->buffer(), Packed(a_), Packed(b_),
                          KernelCount(trips), durations)},
          .output = out,
-         .can_grow = waves.can_grow});
+         .can_grow = grown.can_grow});
     workload.sample_counters = [this, durations] { return MeasuredClock(session_, durations); };
     workload.can_share_device = true;
     return workload;

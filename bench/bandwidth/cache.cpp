@@ -69,9 +69,9 @@ BENCHMARK_DEFINE_F(WorkingSetSweep, Cache)(benchmark::State& state) {
   const uint64_t stride = cpu ? 1 : GroupsAtOnce(session(), set, kernel(), group_size) | 1;
 
   Measure(state, [&](const Trial& trial) {
-    const Waves waves = WavesOf(device(), trial.scale, 16);
+    const GroupCount grown = GroupsFor(device(), trial.scale, 16);
     // Even the smallest sample reads the whole set.
-    const uint64_t groups = RoundUp(std::max(waves.groups, DivideUp(set.tiles, steps)), stride);
+    const uint64_t groups = RoundUp(std::max(grown.groups, DivideUp(set.tiles, steps)), stride);
     const OutputPtr sums =
         MakeOutput(session(), groups * sizeof(uint32_t),
                    Each<uint32_t>([&](uint64_t group) { return set.SumOf(group, steps, stride); }));
@@ -80,7 +80,7 @@ BENCHMARK_DEFINE_F(WorkingSetSweep, Cache)(benchmark::State& state) {
         {.passes = {Pass(kernel(), groups, group_size, sums->buffer(), set.in,
                          KernelCount(set.tiles), KernelCount(stride), set.census)},
          .output = sums,
-         .can_grow = waves.can_grow});
+         .can_grow = grown.can_grow});
   });
 }
 BENCHMARK_REGISTER_F(WorkingSetSweep, Cache)

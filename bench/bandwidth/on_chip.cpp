@@ -46,18 +46,18 @@ class TableReads {
     const bool alone = session_.device().IsCpu() && !memory_.needs_neighbours;
     const size_t group_size = session_.GroupSize(kernel, alone ? 1 : 256);
     const cl_uint trips = alone ? 3067 : 251;
-    const Waves waves = WavesOf(session_.device(), scale, group_size);
-    const uint64_t items = waves.groups * group_size;
+    const GroupCount grown = GroupsFor(session_.device(), scale, group_size);
+    const uint64_t items = grown.groups * group_size;
     const OutputPtr sums =
         MakeOutput(session_, items * sizeof(uint32_t),
                    RepeatsOf([this, group_size, trips] { return GroupSums(group_size, trips); }));
     return KernelWorkload(
         session_,
         {Unit::kByte, Product({items, trips, Reads(), width_, sizeof(uint32_t)}), kBillion},
-        {.passes = {Pass(kernel, waves.groups, group_size, sums->buffer(), Upload(session_, table_),
+        {.passes = {Pass(kernel, grown.groups, group_size, sums->buffer(), Upload(session_, table_),
                          trips, kStride, memory_.spread)},
          .output = sums,
-         .can_grow = waves.can_grow});
+         .can_grow = grown.can_grow});
   }
 
  private:

@@ -77,7 +77,7 @@ Workload Collecting(Workload workload, std::function<void(Check)> step) {
     then(check);
   };
   Await(workload.launch());
-  workload.check(Check::kEvidence);
+  workload.check(Check::kChecksum);
   workload.needs_warm_up = false;
   return workload;
 }

@@ -92,8 +92,8 @@ DependentChain<float> CountingInHalf(Session& session) {
 // take 10%. Each step then moves x to the next representable number, whether the device rounds to
 // nearest or towards zero, and even if its f is wrong by 8%.
 template <typename Real>
-DependentChain<Real> CreepingChain(Session& session, const std::string& operation,
-                                   double (*function)(double)) {
+DependentChain<Real> OneUlpChain(Session& session, const std::string& operation,
+                                 double (*function)(double)) {
   constexpr Real kLastPlace = std::numeric_limits<Real>::epsilon();
   constexpr int64_t kStarts = int64_t{1} << (std::numeric_limits<Real>::digits - 5);
   return {.type = kRealName<Real>,
@@ -187,15 +187,15 @@ class StepLatency : public DeviceBenchmark {
 STEP_LATENCY_BENCHMARK(Local, "latency/local", LocalChain(session()));
 OP_LATENCY_BENCHMARK(add_float, CountingChain<float>(session(), "add"));
 OP_LATENCY_BENCHMARK(fma_float, CountingChain<float>(session(), "fma"));
-OP_LATENCY_BENCHMARK(divide_float, CreepingChain<float>(session(), "divide", Reciprocal));
-OP_LATENCY_BENCHMARK(sqrt_float, CreepingChain<float>(session(), "sqrt", Root));
-OP_LATENCY_BENCHMARK(native_sin_float, CreepingChain<float>(session(), "native_sin", Sine));
+OP_LATENCY_BENCHMARK(divide_float, OneUlpChain<float>(session(), "divide", Reciprocal));
+OP_LATENCY_BENCHMARK(sqrt_float, OneUlpChain<float>(session(), "sqrt", Root));
+OP_LATENCY_BENCHMARK(native_sin_float, OneUlpChain<float>(session(), "native_sin", Sine));
 OP_LATENCY_BENCHMARK(native_rsqrt_float,
-                     CreepingChain<float>(session(), "native_rsqrt", ReciprocalRoot));
+                     OneUlpChain<float>(session(), "native_rsqrt", ReciprocalRoot));
 OP_LATENCY_BENCHMARK(add_double, CountingChain<double>(session(), "add"));
 OP_LATENCY_BENCHMARK(fma_double, CountingChain<double>(session(), "fma"));
-OP_LATENCY_BENCHMARK(divide_double, CreepingChain<double>(session(), "divide", Reciprocal));
-OP_LATENCY_BENCHMARK(sqrt_double, CreepingChain<double>(session(), "sqrt", Root));
+OP_LATENCY_BENCHMARK(divide_double, OneUlpChain<double>(session(), "divide", Reciprocal));
+OP_LATENCY_BENCHMARK(sqrt_double, OneUlpChain<double>(session(), "sqrt", Root));
 OP_LATENCY_BENCHMARK(fma_half, CountingInHalf(session()));
 OP_LATENCY_BENCHMARK(add_int, TurnTakingChain(session(), "add", SameWord));
 OP_LATENCY_BENCHMARK(mad_int, TurnTakingChain(session(), "mad", SquaredWord));

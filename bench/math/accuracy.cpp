@@ -43,10 +43,10 @@ std::string Complaint(const Builtin& builtin, const Grid& grid, const Miss& miss
   const int places = 2 + builtin.type.digits * 3 / 10;  // Enough to tell any two values apart.
   std::string input = fmt::format("x = {:.{}g}", grid.X(miss.point), places);
   if (builtin.function.TakesY()) input += fmt::format(", y = {:.{}g}", grid.Y(miss.point), places);
-  return fmt::format("at {}, {} is {:.{}g}, not {:.{}g}: off by {:.3g} ulp, where {} {}", input,
-                     builtin.Expression(), builtin.type.ValueOf(result), places, miss.reference,
-                     places + 2, miss.ulp,
-                     builtin.form == Form::kNative ? "nonsense begins at" : "OpenCL allows", bound);
+  return fmt::format(
+      "at {}, {} is {:.{}g}, not {:.{}g}: off by {:.3g} ulp, where {} {}", input,
+      builtin.Expression(), builtin.type.ValueOf(result), places, miss.reference, places + 2,
+      miss.ulp, builtin.form == Form::kNative ? "the sanity limit is" : "OpenCL allows", bound);
 }
 
 std::string Note(const Builtin& builtin, double bound) {

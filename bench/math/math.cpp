@@ -51,15 +51,15 @@ class Calls {
     const Accuracy& accuracy = accuracies_.at(width);
     const cl::Kernel kernel = KernelOf(width);
     const size_t group_size = GroupSizeOf(kernel, width);
-    const Waves waves = WavesOf(session_.device(), scale, group_size * width);
-    const uint64_t lanes = waves.groups * group_size * width;
+    const GroupCount grown = GroupsFor(session_.device(), scale, group_size * width);
+    const uint64_t lanes = grown.groups * group_size * width;
     const OutputPtr sums = MakeOutput(session_, lanes * type_.WordBytes(), accuracy.sums);
-    const Pass pass(kernel, waves.groups, group_size, sums->buffer(), /*results=*/sums->buffer(),
+    const Pass pass(kernel, grown.groups, group_size, sums->buffer(), /*results=*/sums->buffer(),
                     grid_.buffer(), type_.columns,
                     /*keeps_results=*/cl_uint{0});
     Workload workload =
         KernelWorkload(session_, {Unit::kItem, Product({lanes, type_.columns}), kBillion},
-                       {.passes = {pass}, .output = sums, .can_grow = waves.can_grow});
+                       {.passes = {pass}, .output = sums, .can_grow = grown.can_grow});
     workload.notes = {accuracy.note};
     const Function& function = builtin_.function;
     workload.facts.input_ranges["x"] = {function.x.low, function.x.high};

@@ -109,7 +109,7 @@ Pass ByBlocks(Session& session, const Matrices& m, const MatmulTile& tile, uint6
 Launch ByPair(Session& session, const Matrices& m, const MatmulTile& first,
               const MatmulTile& last) {
   const uint64_t cut = RowsInFullRounds(session.device(), m.n, first.tile_m, first.tile_n);
-  if (cut == 0) throw Skip(SkipKind::kUnsupported, "the first tile needs only one round");
+  if (cut == 0) throw Skip(SkipKind::kUnsupported, "the matrix is too small for two tile sizes");
   return m.LaunchOf({ByBlocks(session, m, first, 0, cut), ByBlocks(session, m, last, cut, m.n)});
 }
 

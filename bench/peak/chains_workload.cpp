@@ -51,9 +51,9 @@ ChainLaunch SizeLaunch(const Device& device, const Chains& chains, const FixedLa
   if (fixed.work_items) {
     launch.groups = DivideUp(*fixed.work_items, launch.group_size);
   } else {
-    const Waves waves = WavesOf(device, wave_count, launch.group_size);
-    launch.groups = waves.groups;
-    launch.can_grow = launch.can_grow || waves.can_grow;
+    const GroupCount grown = GroupsFor(device, wave_count, launch.group_size);
+    launch.groups = grown.groups;
+    launch.can_grow = launch.can_grow || grown.can_grow;
   }
   return launch;
 }

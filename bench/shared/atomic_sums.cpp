@@ -110,15 +110,15 @@ AtomicSums::Grid AtomicSums::GridAt(const cl::Kernel& kernel, uint64_t scale) co
     return {kRivalLoops, 1, KernelCount(std::min(scale, kMostEach)), scale < kMostEach};
   }
   const size_t group_size = session_.GroupSize(kernel, session_.device().IsCpu() ? 64 : 256);
-  const Waves waves = WavesOf(session_.device(), scale, group_size);
+  const GroupCount grown = GroupsFor(session_.device(), scale, group_size);
   if (place_ != CounterPlace::kContended) {
-    return {waves.groups, group_size, place_ == CounterPlace::kLocal ? 1021U : 251U,
-            waves.can_grow};
+    return {grown.groups, group_size, place_ == CounterPlace::kLocal ? 1021U : 251U,
+            grown.can_grow};
   }
   constexpr cl_uint kTrips = 31;
   const uint64_t most =
       addition_ == AtomicAddition::kFloat ? kMostFloatTerms / kTrips / group_size : UINT64_MAX;
-  return {std::min(waves.groups, most), group_size, kTrips, waves.can_grow && waves.groups < most};
+  return {std::min(grown.groups, most), group_size, kTrips, grown.can_grow && grown.groups < most};
 }
 
 Workload AtomicSums::WorkloadAt(uint64_t scale, Unit unit) const {

@@ -9,14 +9,14 @@
 
 namespace clgauge {
 
-struct Waves {
+struct GroupCount {
   uint64_t groups;
   bool can_grow;
 };
 
 // Returns `count` work-groups for each compute unit, so that all the units finish together. The
 // number of work-items is capped, so that an output of one word per work-item stays quick to check.
-inline Waves WavesOf(const Device& device, uint64_t count, size_t group_size) {
+inline GroupCount GroupsFor(const Device& device, uint64_t count, size_t group_size) {
   constexpr uint64_t kMostItems = 1 << 23;
   const uint64_t most = DivideUp(kMostItems, device.compute_units * group_size);
   return {device.compute_units * std::min(count, most), count < most};

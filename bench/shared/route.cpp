@@ -19,7 +19,7 @@ constexpr uint64_t kRoomBesideSpare = 3;
 
 // A large pinned block that is kept for later cases, since pinning takes up to half a second per
 // GiB.
-struct SparePinned {
+struct CachedPinnedBlock {
   HostBuffer block;
 };
 
@@ -28,7 +28,7 @@ Payload AffordablePayload(Session& session, uint64_t bytes, const Footprint& foo
   const MemoryNeed need{.device = footprint.on_device * bytes,
                         .host = footprint.on_host * bytes + staged,
                         .largest_buffer = bytes};
-  HostBuffer& spare = session.reuse_cache().Of<SparePinned>().block;
+  HostBuffer& spare = session.reuse_cache().Of<CachedPinnedBlock>().block;
   if (!session.memory().Fits(need)) spare = {};
   session.memory().Require(need);
   if (footprint.on_host > 0) RequireTimeToUpload(session, bytes);
@@ -36,7 +36,7 @@ Payload AffordablePayload(Session& session, uint64_t bytes, const Footprint& foo
 }
 
 HostBuffer PinnedOrSpare(Session& session, uint64_t bytes) {
-  HostBuffer& spare = session.reuse_cache().Of<SparePinned>().block;
+  HostBuffer& spare = session.reuse_cache().Of<CachedPinnedBlock>().block;
   if (bytes < kSmallestSpare || spare.pages.use_count() > 1) return AllocatePinned(session, bytes);
   if (spare.bytes >= bytes) return {spare.pages, bytes, spare.lease};
   spare = {};

@@ -117,16 +117,16 @@ class SubGroupCalls {
 
   Workload WorkloadAt(uint64_t scale) const {
     const size_t group_bytes = group_size_ * sizeof(LaneReport);
-    const Waves waves = WavesOf(session_.device(), scale, group_bytes / sizeof(uint32_t));
-    const OutputPtr out = MakeOutput(session_, waves.groups * group_bytes, EveryGroup());
+    const GroupCount grown = GroupsFor(session_.device(), scale, group_bytes / sizeof(uint32_t));
+    const OutputPtr out = MakeOutput(session_, grown.groups * group_bytes, EveryGroup());
     const uint64_t calls =
-        Product({waves.groups, group_size_, kCollectiveTrips, kCollectiveSteps, kCollectiveChains});
+        Product({grown.groups, group_size_, kCollectiveTrips, kCollectiveSteps, kCollectiveChains});
     Workload workload =
         KernelWorkload(session_, {Unit::kItem, calls, kBillion},
-                       {.passes = {Pass(Kernel(), waves.groups, group_size_, out->buffer(),
+                       {.passes = {Pass(Kernel(), grown.groups, group_size_, out->buffer(),
                                         Upload(session_, starts_), kCollectiveTrips)},
                         .output = out,
-                        .can_grow = waves.can_grow});
+                        .can_grow = grown.can_grow});
     workload.notes = {way_.label};
     return workload;
   }

@@ -15,7 +15,7 @@ constexpr uint64_t kCheckedDriveRuns = 3;
 constexpr int32_t kMostDriveRuns = 1'000'000;
 
 std::vector<FlagSpec> DriveOnlyFlags(DriveOptions& options) {
-  DriveSettings& settings = options.settings;
+  KernelSettings& settings = options.settings;
   return {
       SwitchFor("auto", "Work out a launch that stays in bounds and does real work",
                 settings.automatic),

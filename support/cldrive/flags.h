@@ -18,7 +18,7 @@ struct DriveOptions {
   std::vector<std::string> flag_files;
   std::string environments;
   DriveFormat format = DriveFormat::kCsv;
-  DriveSettings settings;
+  KernelSettings settings;
 };
 
 // `words` are the arguments after the program's name. Throws UsageError.

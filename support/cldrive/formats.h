@@ -22,7 +22,7 @@ struct InstanceReport {
   size_t index = 0;
   const SourceFile& source;
   const Environment& environment;
-  const DriveSettings& settings;
+  const KernelSettings& settings;
   KernelOutcome outcome = KernelOutcome::kPass;
   std::vector<KernelReport> kernels;
 };

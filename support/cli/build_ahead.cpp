@@ -107,7 +107,7 @@ size_t BuildAhead::BuilderCount(const Device& device) const {
 void BuildAhead::BeforeCase(Session& session, const std::string& run_name) {
   const size_t count = BuilderCount(session.device());
   const bool is_first = !std::exchange(has_begun_, true);
-  const bool is_cold = count >= 2 && session.programs().MetColdCache();
+  const bool is_cold = count >= 2 && session.programs().MissedDriverCache();
   if (!is_cold || (!is_first && ++cold_cases_ < kColdCasesForProof)) {
     std::erase(to_come_, run_name);
     return;

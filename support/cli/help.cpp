@@ -29,7 +29,7 @@ std::vector<CaseSource::Example> CommonExamples(const Options& options,
 
 // Every sequence of `count` consecutive parts of a case's name, since a filter may start at any
 // part.
-std::vector<std::string> StretchesOfNames(size_t count) {
+std::vector<std::string> NameSubpaths(size_t count) {
   std::vector<std::string> stretches;
   std::set<std::string> seen;
   for (const std::string& name : ListBenchmarks("all")) {
@@ -77,9 +77,10 @@ std::string ComplaintAboutExtras(const CLI::App& app) {
   const std::string word = app.remaining().front();
   if (!word.starts_with('-')) {
     const std::string advice = AdviceOn(word);
-    if (!advice.empty()) return fmt::format("'{}' is no flag; {}", word, advice);
-    return fmt::format("'{}' is no flag; to choose cases, write --benchmark_filter={} (see --help)",
-                       word, word.empty() ? "REGEX" : word);
+    if (!advice.empty()) return fmt::format("'{}' is not a flag; {}", word, advice);
+    return fmt::format(
+        "'{}' is not a flag; to choose cases, write --benchmark_filter={} (see --help)", word,
+        word.empty() ? "REGEX" : word);
   }
   const std::string flag = word.substr(0, word.find('='));
   const std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
@@ -100,7 +101,7 @@ std::string NearestFilter(const std::string& filter) {
   const size_t last = filter.find_last_not_of("$/");
   if (first == std::string::npos || last == std::string::npos || last < first) return "";
   const std::string typed = filter.substr(first, last + 1 - first);
-  const std::string nearest = NearestName(typed, StretchesOfNames(SplitList(typed, '/').size()));
+  const std::string nearest = NearestName(typed, NameSubpaths(SplitList(typed, '/').size()));
   if (nearest.empty()) return "";
   const std::string mended = filter.substr(0, first) + nearest + filter.substr(last + 1);
   // A name with regular-expression characters would not match itself as a filter.

@@ -97,7 +97,7 @@ std::vector<std::string> ListBenchmarks(const std::string& filter) {
   benchmark::RunSpecifiedBenchmarks(&reporter, WithOptionalSuffix(filter));
   const std::string complaint = errors.str();
   if (complaint.starts_with("Could not compile")) {
-    throw UsageError(fmt::format("--benchmark_filter '{}' is no regular expression:{}", filter,
+    throw UsageError(fmt::format("--benchmark_filter '{}' is not a regular expression:{}", filter,
                                  SplitList(complaint.substr(complaint.find(':') + 1), '\n')[0]));
   }
   return SplitList(names.str(), '\n');

@@ -11,7 +11,7 @@
 namespace clgauge {
 
 // The names that the library's filter lets through, in the order in which they would run. Throws
-// UsageError if `filter` is no regular expression.
+// UsageError if `filter` is not a regular expression.
 std::vector<std::string> ListBenchmarks(const std::string& filter);
 
 void RunBenchmarks(const std::vector<std::string>& names, const RepetitionFlags& flags,

@@ -41,7 +41,8 @@ void AddCaseFlags(CLI::App& app, Options& options) {
   flags.Value("--variant", "AXIS=VALUE,...", "Pin the kernel variant, as --v=1 shows it",
               [&](const FlagValue& value) {
                 const FlagValue variant{value.flag, value.text.substr(0, value.text.find(';'))};
-                options.settings.variant = variant.Pairs();
+                for (const auto& [axis, pin] : variant.Pairs())
+                  options.settings.variant[axis] = pin;
               });
   flags.Count("--v", "Verbosity: 1 shows every detail, and each variant tried",
               options.settings.verbosity, 0, 100);

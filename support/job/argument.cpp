@@ -47,7 +47,7 @@ void CheckArgSpec(const Parameter& parameter, const ArgSpec& spec) {
     const bool from_file = spec.fill && spec.fill->kind == Fill::kFile;
     if (from_file &&
         InspectDataFile(spec.fill->path, parameter).bytes % parameter.element.size != 0) {
-      refuse(fmt::format("and the file is no multiple of its {} bytes", parameter.element.size));
+      refuse(fmt::format("and the file is not a multiple of its {} bytes", parameter.element.size));
     }
     return;
   }

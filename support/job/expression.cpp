@@ -73,7 +73,8 @@ std::vector<double> Expression::Values(const Variables& variables) const {
   for (auto& [name, slot] : state_->slots) {
     const auto given = variables.find(name);
     if (given == variables.end()) {
-      state_->Refuse(name + " is no number that --tune, --sweep, --arg or a -D option gives");
+      state_->Refuse(
+          name + " has no numeric value; give it one with --tune, --sweep, --arg or a -D option");
     }
     slot = given->second;
   }

@@ -30,7 +30,7 @@ using SizeRules = std::map<std::string, Expression>;
 
 struct Job {
   std::vector<std::string> sources;
-  DriveSettings settings = {.automatic = true};
+  KernelSettings settings = {.automatic = true};
   SizeRules global_sizes;
   SizeRules local_sizes;
   std::optional<Expression> flops;  // --flops: overrides the simulator's count for one launch.

@@ -13,8 +13,8 @@ namespace clgauge::drive {
 // What a kernel may do with a buffer or an image.
 struct BufferUse {
   bool is_read = false;
-  bool steers = false;   // The buffer's values can decide an address or a loop.
-  bool divides = false;  // The buffer's values can become an integer divisor.
+  bool affects_address_or_loop = false;  // The buffer's values can decide an address or a loop.
+  bool divides = false;                  // The buffer's values can become an integer divisor.
   // The buffer is indexed by data and no flag gives its length, so the planned length rests on the
   // indices that happened to occur.
   bool has_guessed_length = false;

@@ -16,7 +16,7 @@ namespace clgauge::drive {
 enum class Guard { kByDevice, kPages, kZones };
 
 // The flags that bench_drive and bench_all share.
-struct DriveSettings {
+struct KernelSettings {
   std::string build_options;
   std::vector<std::string> kernels;  // Empty: all.
   LaunchSpec given;

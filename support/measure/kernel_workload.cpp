@@ -41,7 +41,7 @@ void CheckSample(const Launch& launch, const std::function<Events()>& run, Check
   InspectAll(launch, check);
   if (!needs_second_launch) return;
   Await(run());
-  InspectAll(launch, Check::kEvidence);
+  InspectAll(launch, Check::kChecksum);
 }
 
 double TimeEndToEnd(Session& session, const Launch& launch, const std::function<Events()>& run) {

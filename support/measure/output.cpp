@@ -74,7 +74,8 @@ bool LooksLikePoison(uint32_t word) {
 
 Pass SweepPass(Session& session, const cl::Kernel& kernel, const Buffer& buffer, uint32_t fill,
                const Buffer& tallies) {
-  if (buffer.bytes % sizeof(uint32_t) != 0) throw std::logic_error("an output is whole words");
+  if (buffer.bytes % sizeof(uint32_t) != 0)
+    throw std::logic_error("an output's size must be a multiple of 4 bytes");
   const size_t group_size = session.GroupSize(kernel, session.device().IsCpu() ? 1 : 256);
   const cl_uint words = KernelCount(buffer.bytes / sizeof(uint32_t));
   return Pass(kernel, DivideUp(words, kWordsInSweepGroup), group_size, buffer, words,

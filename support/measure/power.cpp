@@ -36,7 +36,7 @@ class Bursts {
     };
     const Sample burst = TakeSample(
         session_, workload_, [&] { return TimeLaunch(launch_all, Clock::kHost); },
-        [](const Sample&) { return Check::kEvidence; });
+        [](const Sample&) { return Check::kChecksum; });
     if (workload_.is_repeatable && burst.host_ns < kShortestBurstNs) {
       length_ = std::min(2 * length_, kMostLaunchesInBurst);
     }

@@ -82,10 +82,13 @@ void Runner::BeginCase() {
 
 void Runner::RenewSessionOnce() {
   if (std::exchange(has_renewed_, true) || session_is_new_ || settings_.only_builds) return;
-  auto choices = std::move(session_->choices());  // Interleaved repetitions still need them.
+  // Interleaved repetitions still need the variants that were chosen.
+  auto choices = std::move(session_->choices());
+  auto brief_choices = std::move(session_->brief_choices());
   session_.reset();
   BeginCase();
   session_->choices() = std::move(choices);
+  session_->brief_choices() = std::move(brief_choices);
 }
 
 std::optional<Result> Runner::Attempt(const Body& body) {
@@ -108,7 +111,7 @@ std::optional<Result> Runner::Attempt(const Body& body) {
   } catch (const std::exception& error) {
     return Result::Failed(error.what());
   } catch (...) {
-    return Result::Failed("the benchmark threw something that is no std::exception");
+    return Result::Failed("the benchmark threw something that is not a std::exception");
   }
 }
 

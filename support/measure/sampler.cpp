@@ -97,8 +97,8 @@ Workload Calibrate(Session& session, double target_ns,
     };
     // A kernel that does nothing is fast at any scale, so verify the output at scale 1 before
     // growing.
-    double growth = growth_after(scale == 1 ? Check::kTrial : Check::kEvidence);
-    if (growth < 8) growth = std::max(growth, growth_after(Check::kEvidence));
+    double growth = growth_after(scale == 1 ? Check::kTrial : Check::kChecksum);
+    if (growth < 8) growth = std::max(growth, growth_after(Check::kChecksum));
     if (growth < 1.3) return workload;
     scale = static_cast<uint64_t>(std::ceil(static_cast<double>(scale) * std::min(growth, 8.0)));
   }

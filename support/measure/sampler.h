@@ -12,7 +12,7 @@
 namespace clgauge {
 
 // One checked sample on an idle queue, at whatever clock the device has.
-Sample RunOnce(Session& session, const Workload& workload, Check check = Check::kEvidence);
+Sample RunOnce(Session& session, const Workload& workload, Check check = Check::kChecksum);
 
 // Prepares the workload at ever larger scales, from 1, until the device works on a sample for about
 // `target_ns`, or it can grow no more.

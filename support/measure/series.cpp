@@ -94,7 +94,7 @@ void Series::Take(bool may_use_filler) {
       screening.emplace(session_, workload_, enough);
       watch = {};
     }
-    return done ? rules_.last_check : Check::kEvidence;
+    return done ? rules_.last_check : Check::kChecksum;
   };
   const auto time = [this] {
     // Time the transfers around the second sample, because the data that is read back is compared

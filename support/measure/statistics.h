@@ -21,14 +21,6 @@ inline double Least(const std::vector<double>& values) {
   return *std::min_element(values.begin(), values.end());
 }
 
-inline double StandardDeviation(const std::vector<double>& values) {
-  if (values.size() < 2) return 0;
-  const double mean = Mean(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
-
 // The median absolute deviation / the median, scaled so that for a normal distribution it equals
 // the coefficient of variation. One disturbed sample does not change it.
 inline double RelativeSpread(std::vector<double> values) {

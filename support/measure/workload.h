@@ -45,7 +45,7 @@ enum class Clock {
 };
 
 enum class Check {
-  kEvidence,  // Cheap: did this sample do all of its work?
+  kChecksum,  // Cheap: did this sample do all of its work?
   kTrial,     // Is this variant right? May rely on an identical output that was checked in full.
   kFull,      // Compare this sample's output with the host's reference.
 };

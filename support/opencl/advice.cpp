@@ -84,7 +84,7 @@ std::string DriverAdvice(const std::vector<Platform>& platforms) {
 void LogAdvice(const std::vector<Platform>& platforms) {
   for (const Platform& platform : platforms) {
     if (platform.problem.empty()) continue;
-    Log("Passing over platform {} ({}): {}\n", platform.index, platform.name, platform.problem);
+    Log("Skipping platform {} ({}): {}\n", platform.index, platform.name, platform.problem);
   }
   if (const std::string advice = DriverAdvice(platforms); !advice.empty()) Log("{}\n", advice);
 }

@@ -141,7 +141,7 @@ void ListDevices(const cl::Platform& handle, Platform& platform, int& next_index
       device.index_in_platform = static_cast<int>(platform.devices.size());
       platform.devices.push_back(std::move(device));
     } catch (const std::exception& error) {
-      platform.problem = "a device does not answer: " + Describe(error);
+      platform.problem = "a query of a device failed: " + Describe(error);
     }
   }
 }

@@ -55,7 +55,7 @@ Device DefaultDevice(std::vector<Device> devices) {
   for (size_t i = 0; i + 1 < devices.size(); ++i) {
     const std::string problem = devices[i].TryContext();
     if (problem.empty()) return devices[i];
-    Log("Passing over device {} ({}): {}\n", devices[i].index, devices[i].Title(), problem);
+    Log("Skipping device {} ({}): {}\n", devices[i].index, devices[i].Title(), problem);
   }
   return devices.back();
 }

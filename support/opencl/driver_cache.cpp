@@ -52,7 +52,7 @@ void RemoveSalted(const std::filesystem::path& note) {
   // text.
   for (const auto& group : ChangedSince(note.parent_path(), written - kFileClockSlack)) {
     for (const auto& program : ChangedSince(group, written - kFileClockSlack)) {
-      if (FileHolds(program / "program.bc", note.stem().string()))
+      if (FileContains(program / "program.bc", note.stem().string()))
         std::filesystem::remove_all(program, error);
     }
   }

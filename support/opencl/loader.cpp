@@ -21,7 +21,7 @@ constexpr const char* kLibrariesVariable = "OCL_ICD_FILENAMES";
 // is searched for the name, because asking the loader to identify itself would load every driver.
 std::string LoaderSetting(const char* variable) {
   const std::string value = EnvironmentValue(variable);
-  return !value.empty() && FileHolds(LibraryDefining("clGetPlatformIDs"), variable) ? value : "";
+  return !value.empty() && FileContains(LibraryDefining("clGetPlatformIDs"), variable) ? value : "";
 }
 
 std::filesystem::path DefaultVendorsFolder() {

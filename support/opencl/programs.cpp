@@ -98,7 +98,7 @@ cl::Program ProgramCache::Get(const ProgramSpec& spec) {
   return recent_.front().second;
 }
 
-bool ProgramCache::MetColdCache() {
+bool ProgramCache::MissedDriverCache() {
   TimedBuild build = std::exchange(slowest_, {});
   const double first_seconds = build.seconds;
   const auto was_slow = [&] {

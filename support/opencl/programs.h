@@ -56,7 +56,7 @@ class ProgramCache {
   // Whether a program built since the last call missed the driver's own cache. No API reports that,
   // so the slowest of those programs is built again, to see whether the second build is much
   // faster.
-  bool MetColdCache();
+  bool MissedDriverCache();
 
  private:
   struct TimedBuild {

@@ -180,7 +180,7 @@ bool IsStream(const std::string& path) {
          (status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode));
 }
 
-bool FileHolds(const std::string& path, std::string_view text) {
+bool FileContains(const std::string& path, std::string_view text) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
   return contents.view().find(text) != std::string_view::npos;

@@ -56,7 +56,7 @@ bool IsRegularFile(const std::string& path);
 bool IsStream(const std::string& path);
 
 // Whether the file contains `text`. False if the file cannot be read.
-bool FileHolds(const std::string& path, std::string_view text);
+bool FileContains(const std::string& path, std::string_view text);
 
 // Whether the file could be written, or could be created in a folder that already exists.
 bool CanWriteFile(const std::string& path);

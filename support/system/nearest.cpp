@@ -13,7 +13,7 @@ constexpr size_t kMostSlips = 3;
 
 // The edit distance. One slip (a typo) adds, drops or changes a letter, or swaps two adjacent
 // letters.
-size_t SlipsBetween(const std::string& a, const std::string& b) {
+size_t EditDistance(const std::string& a, const std::string& b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   std::vector<size_t> last = row;
@@ -43,7 +43,7 @@ std::string NearestName(const std::string& typed, const std::vector<std::string>
   for (const std::string& name : names) {
     if (word.size() > name.size() + kMostSlips) continue;
     const std::string lower = Lowercase(name);
-    if (const size_t slips = SlipsBetween(word, lower); slips < too_many) {
+    if (const size_t slips = EditDistance(word, lower); slips < too_many) {
       too_many = slips;
       nearest = name;
     }

@@ -41,7 +41,7 @@ BuildPool::BuildPool(const WorkerClient& model) : model_(model) {
 std::vector<Built> BuildPool::Build(const std::vector<Subject>& subjects,
                                     const std::function<bool()>& go_on) {
   while (builders_.size() < std::min(width_, subjects.size())) {
-    DriveSettings settings = model_.settings();
+    KernelSettings settings = model_.settings();
     settings.plans_for_trial = true;
     settings.sampling.clock_ramp_seconds = 0;  // The tuner has the main worker raise the clock.
     builders_.push_back(

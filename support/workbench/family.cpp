@@ -51,7 +51,8 @@ std::string UserKernelFamily::Finish(const CLI::App& parsed, const Settings& set
   if (job_.tune_file.empty()) return "";
   ProtectSources("--tune-out", job_.tune_file);
   if (IsStream(job_.tune_file) || !CanWriteFile(job_.tune_file)) {
-    throw UsageError(fmt::format("--tune-out: {} is no file that can be written", job_.tune_file));
+    throw UsageError(
+        fmt::format("--tune-out: {} is not a file that can be written", job_.tune_file));
   }
   return "";
 }

@@ -11,7 +11,7 @@
 
 namespace clgauge::drive {
 
-InputFiles::InputFiles(const std::vector<std::string>& sources, const DriveSettings& settings,
+InputFiles::InputFiles(const std::vector<std::string>& sources, const KernelSettings& settings,
                        std::vector<std::string> others)
     : paths_(std::move(others)) {
   for (const std::string& path : sources) {

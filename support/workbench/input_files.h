@@ -13,7 +13,7 @@ class InputFiles {
  public:
   // Collects the sources, their includes, the files of fills and of --expect, and `others`. Throws
   // UsageError.
-  InputFiles(const std::vector<std::string>& sources, const DriveSettings& settings,
+  InputFiles(const std::vector<std::string>& sources, const KernelSettings& settings,
              std::vector<std::string> others = {});
 
   bool Holds(const std::string& path) const { return Find(path) != nullptr; }

@@ -49,8 +49,8 @@ std::string AsFlagValue(const Choices& choices) {
 
 [[noreturn]] void RefuseSweptDefine(const Choices& sweep) {
   throw UsageError(
-      fmt::format("--sweep: {} is no kernel's parameter; for a define, write --tune {}", sweep.name,
-                  AsFlagValue(sweep)));
+      fmt::format("--sweep: {} is not a parameter of any kernel; for a define, write --tune {}",
+                  sweep.name, AsFlagValue(sweep)));
 }
 
 bool IsInSomeSource(const Job& job, const WorkerClient& driver, const std::string& name) {
@@ -118,7 +118,7 @@ void CheckThatNoParameterIsTuned(const Job& job, WorkerClient& driver, const Ass
           if (std::count(kernel.parameters.begin(), kernel.parameters.end(), axis.name) == 0)
             continue;
           throw UsageError(
-              fmt::format("--tune: {} is a parameter of {}, and no define; write --sweep {}",
+              fmt::format("--tune: {} is a parameter of {}, not a define; write --sweep {}",
                           axis.name, kernel.name, AsFlagValue(axis)));
         }
       }

@@ -126,7 +126,7 @@ void AddJobFlags(FlagGroup& flags, Job& job) {
         [&](const FlagValue& v) { job.tune_file = v.text; }},
        {"sweep-lsize", "", "Find the fastest work-group size",
         [&](const FlagValue& v) { job.settings.sweep_local = v.Truth(); }},
-       {"roofline", "", "Also measure the two limits, and say which binds",
+       {"roofline", "", "Also measure the device's limits, and compare with them",
         [&](const FlagValue& v) { job.roofline = v.Truth(); }},
        {"flops", "EXPR", "Operations in one launch [counted]",
         [&](const FlagValue& v) { job.flops.emplace(v.flag, v.text); }},

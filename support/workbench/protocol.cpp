@@ -23,13 +23,14 @@ void from_json(const nlohmann::json& json, ArgSpec& spec) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchSpec, global, local, args)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, relative, absolute, is_coarse)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferUse, is_read, steers, divides, has_guessed_length)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferUse, is_read, affects_address_or_loop, divides,
+                                   has_guessed_length)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterShape, name, type_name, kind, element_size, scalar,
                                    is_writable, use)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reference, kernel, parameters, launch, is_compared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answers, inputs, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkCount, flops, double_flops, bytes, is_extrapolated)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriveSettings, build_options, kernels, given, automatic,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSettings, build_options, kernels, given, automatic,
                                    precheck, sweep_local, guard, seed, runs, max_memory,
                                    dump_folder, sampling, dump_suffix, expected_files, tolerance,
                                    plans_for_trial, mutes_builds)

@@ -41,7 +41,7 @@ struct Request {
   size_t source = 0;               // Identifies the source in the worker's program cache.
   std::optional<SourceFile> file;  // Sent only when the worker asks for it.
   std::string kernel;
-  DriveSettings settings;
+  KernelSettings settings;
   LaunchSpec launch;
   std::string dump_prefix;
   std::optional<Reference> reference;

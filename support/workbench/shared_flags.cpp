@@ -31,7 +31,7 @@ Sizes LaunchSizes(const FlagValue& value) {
                                value.text, INT32_MAX));
 }
 
-std::vector<FlagSpec> SharedFlags(std::vector<std::string>& sources, DriveSettings& settings) {
+std::vector<FlagSpec> SharedFlags(std::vector<std::string>& sources, KernelSettings& settings) {
   return {
       {"srcs", "A.cl,B.cl", "The kernels' source files",
        [&](const FlagValue& v) { sources = SplitList(v.text); }},

@@ -19,7 +19,7 @@ struct FlagSpec {
 };
 
 FlagSpec SwitchFor(const char* name, const char* help, bool& target);
-std::vector<FlagSpec> SharedFlags(std::vector<std::string>& sources, DriveSettings& settings);
+std::vector<FlagSpec> SharedFlags(std::vector<std::string>& sources, KernelSettings& settings);
 // Reads the value of --gsize or --lsize. Throws UsageError.
 Sizes LaunchSizes(const FlagValue& value);
 

@@ -239,7 +239,7 @@ std::string Tuner::Failures() const {
   return text;
 }
 
-Counters Tuner::Effects() const {
+Counters Tuner::BestTimePerValue() const {
   Counters counters;
   for (const auto& [time, configuration] : by_time_) {
     for (const auto& [define, value] : RelevantPart(space_.Defines(configuration))) {

@@ -34,7 +34,7 @@ class Tuner {
  public:
   Tuner(Workbench& bench, std::string case_name, KernelRef kernel, Assignment point);
 
-  // The names of all the counters that Effects can return.
+  // The names of all the counters that BestTimePerValue can return.
   static std::vector<std::string> CounterNames(const Job& job);
 
   // Runs the search. It calls `on_wait` often, so that the caller can report progress.
@@ -60,7 +60,7 @@ class Tuner {
   // Describes one example of each kind of failure, a line each.
   std::string Failures() const;
   // For each value of each define, a counter with the best time of any configuration that used it.
-  Counters Effects() const;
+  Counters BestTimePerValue() const;
 
  private:
   void Resume();

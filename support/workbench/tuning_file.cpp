@@ -65,7 +65,7 @@ TuningFile::TuningFile(std::string path, const Basis& basis, std::string device,
   if (!IsRegularFile(path_) || std::filesystem::is_empty(path_)) return;
   const auto refuse = [&](const std::string& why) {
     throw UsageError(
-        fmt::format("--tune-out: {} is no tuning file, and is left alone: {}", path_, why));
+        fmt::format("--tune-out: {} is not a tuning file, and is left alone: {}", path_, why));
   };
   try {
     const T4 document = T4::parse(ReadText(path_, kLargestTuningFile));

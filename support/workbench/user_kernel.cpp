@@ -59,10 +59,9 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
   Workbench& bench = *user_.bench;
   if (user_.plan.outcome == KernelOutcome::kOutOfBounds && bench.ReferenceAt(user_.point) &&
       !bench.IsReference(user_.kernel)) {
-    RequirePass(
-        {.outcome = user_.plan.outcome,
-         .message = user_.plan.message +
-                    "; it gets the reference's lengths, and --arg NAME=len:N gives both another"});
+    RequirePass({.outcome = user_.plan.outcome,
+                 .message = user_.plan.message + "; it gets the reference's lengths, and --arg "
+                                                 "NAME=len:N changes the length for both"});
   }
   RequirePass(user_.plan);
   RequireWholeCommands(session());
@@ -109,7 +108,7 @@ const ReferenceRun* UserKernel::RunReference() {
 UserKernel::Timed UserKernel::TimeAsPlanned(const ReferenceRun* reference) {
   Workbench& bench = *user_.bench;
   WorkerClient& driver = bench.driver();
-  const DriveSettings& settings = driver.settings();
+  const KernelSettings& settings = driver.settings();
   const Subject subject = bench.CheckedSubjectFor(user_.kernel, user_.point);
   const bool is_reference = bench.IsReference(user_.kernel);
   Timed timed{bench.base_defines(), user_.plan};
@@ -171,7 +170,7 @@ UserKernel::Timed UserKernel::TimeWinner(const Answers& answers) {
       Log("{}: fastest{}: {}\n", user_.name, is_checked ? "" : " (unchecked: give --reference)",
           driver.FlagsFor(subject, launch));
     }
-    timed.counters = tuner_->Effects();
+    timed.counters = tuner_->BestTimePerValue();
     timed.facts.defines = tuner_->RelevantPart(*winner);
     timed.notes.insert(timed.notes.begin(),
                        {FormatAssignment(timed.facts.defines),

@@ -38,7 +38,7 @@ std::vector<ArgSpec> WholeByteFills(const LaunchSpec& given, const Reply& plan) 
     if (!IsArbitrary(shape, given, plan) || SizeOf(shape.scalar.value()) != 1) continue;
     // Signed bytes that decide an address or a loop are probably text, so keep them non-negative.
     const bool is_signed = shape.scalar == Scalar::kChar;
-    const Number least = is_signed && !shape.use.value().steers ? INT8_MIN : 0;
+    const Number least = is_signed && !shape.use.value().affects_address_or_loop ? INT8_MIN : 0;
     const Number most = is_signed ? INT8_MAX : UINT8_MAX;
     fills.push_back({.name = shape.name, .fill = Fill{Fill::kRange, least, most}});
   }
@@ -48,7 +48,7 @@ std::vector<ArgSpec> WholeByteFills(const LaunchSpec& given, const Reply& plan) 
 std::vector<ArgSpec> WiderFills(const LaunchSpec& given, const Reply& plan) {
   std::vector<ArgSpec> fills;
   for (const ParameterShape& shape : plan.parameters) {
-    if (!IsArbitrary(shape, given, plan) || shape.use.value().steers) continue;
+    if (!IsArbitrary(shape, given, plan) || shape.use.value().affects_address_or_loop) continue;
     const Scalar scalar = shape.scalar.value();
     if (SizeOf(scalar) == 1) continue;
     const Number most = IsReal(scalar) ? kWidestReal : kWidestInteger;

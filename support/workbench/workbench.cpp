@@ -28,7 +28,7 @@ std::string DumpTag(const Assignment& point) {
 
 Workbench::Workbench(Job job, const Settings& sampling, const Device& device)
     : job_(std::move(job)) {
-  DriveSettings& settings = job_.settings;
+  KernelSettings& settings = job_.settings;
   settings.sampling = sampling;
   settings.seed = sampling.seed;
   settings.max_memory = sampling.max_memory.value_or(0);
@@ -36,7 +36,7 @@ Workbench::Workbench(Job job, const Settings& sampling, const Device& device)
   const std::vector<SourceFile> sources = ReadSources(job_.AllSources(), settings);
   CheckTunedDefines(job_, sources);
   WarnOfTextFiles(job_);
-  DriveSettings first = settings;
+  KernelSettings first = settings;
   first.build_options = job_.BuildOptions(SpreadOverSpace(job_, 1).front());
   driver_ = std::make_unique<WorkerClient>(device, first, sources);
   ChooseBaseDefines();
@@ -216,7 +216,7 @@ Reply Workbench::CheckOnWiderInputs(const Subject& subject, const LaunchSpec& la
 
 // The swept and tuned values are left out, so that a wider search can resume from a narrower one.
 TuningFile::Basis Workbench::TuningBasis() {
-  const DriveSettings& settings = job_.settings;
+  const KernelSettings& settings = job_.settings;
   const Device& device = driver_->device();
   TuningFile::Basis basis;
   const auto add = [&](const char* part, const std::string& text) {

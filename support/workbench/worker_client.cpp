@@ -56,14 +56,14 @@ void RequireKnown(const std::string& flag, const std::string& name,
 }
 
 std::vector<SourceFile> ReadSources(const std::vector<std::string>& paths,
-                                    const DriveSettings& settings) {
+                                    const KernelSettings& settings) {
   std::vector<SourceFile> sources;
   sources.reserve(paths.size());
   for (const std::string& path : paths) sources.push_back(ReadSource(path, settings.build_options));
   return sources;
 }
 
-WorkerClient::WorkerClient(Device device, DriveSettings settings, std::vector<SourceFile> sources,
+WorkerClient::WorkerClient(Device device, KernelSettings settings, std::vector<SourceFile> sources,
                            std::string dump_tag)
     : device_(std::move(device)),
       settings_(std::move(settings)),
@@ -176,7 +176,7 @@ Reply WorkerClient::Run(const Subject& subject, Request request) {
 std::string WorkerClient::FlagsFor(const Subject& subject, const LaunchSpec& launch) const {
   std::string flags =
       fmt::format("--kernel={} {}", ShellQuoted(subject.kernel.name), FormatFlags(launch));
-  if (settings_.seed != DriveSettings().seed) flags += fmt::format(" --seed={}", settings_.seed);
+  if (settings_.seed != KernelSettings().seed) flags += fmt::format(" --seed={}", settings_.seed);
   if (!subject.build_options.empty())
     flags += " --cl_build_opt=" + ShellQuoted(subject.build_options);
   return flags;

@@ -31,10 +31,10 @@ struct Subject {
 class WorkerClient {
  public:
   // `dump_tag` goes before the names of dumped files, to tell devices apart.
-  WorkerClient(Device device, DriveSettings settings, std::vector<SourceFile> sources,
+  WorkerClient(Device device, KernelSettings settings, std::vector<SourceFile> sources,
                std::string dump_tag = "");
 
-  const DriveSettings& settings() const { return settings_; }
+  const KernelSettings& settings() const { return settings_; }
   const std::vector<SourceFile>& sources() const { return sources_; }
   // Called often while the worker is busy.
   void OnWait(std::function<void()> on_wait) { on_wait_ = std::move(on_wait); }
@@ -70,7 +70,7 @@ class WorkerClient {
   Reply Ask(Request request, const KernelInfo& kernel);
 
   Device device_;
-  DriveSettings settings_;
+  KernelSettings settings_;
   std::vector<SourceFile> sources_;
   std::string dump_tag_;
   std::vector<std::optional<Reply>> inspections_;
@@ -84,6 +84,6 @@ void RequireKnown(const std::string& flag, const std::string& name,
                   const std::set<std::string>& known);
 
 std::vector<SourceFile> ReadSources(const std::vector<std::string>& paths,
-                                    const DriveSettings& settings);
+                                    const KernelSettings& settings);
 
 }  // namespace clgauge::drive

@@ -122,7 +122,7 @@ TEST(Gflags, AFlagFileIsReadInItsPlace) {
     saved += {c, '\0'};
   }
   std::ofstream(path) << saved;
-  const DriveSettings settings =
+  const KernelSettings settings =
       ParseDriveOptions({"--cl_build_opt=-w", "--num_runs=4", "--flagfile", path, "--seed=3",
                          "--dump=", "--srcs=[a,b]"})
           .settings;

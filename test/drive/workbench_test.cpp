@@ -100,7 +100,7 @@ TEST(Influence, DataThatDecideAnAddressOrALoop) {
            "local int s[64]; s[i] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); a[s[0]] = 1;",
            "local int count; if (a[i] > 0) a[atomic_inc(&count)] = i;",
        }) {
-    EXPECT_TRUE(InfluenceOfData(body).steers) << body;
+    EXPECT_TRUE(InfluenceOfData(body).affects_address_or_loop) << body;
   }
 }
 
@@ -113,7 +113,8 @@ TEST(Influence, DataThatDecideOnlyValues) {
            "int t[4]; for (int k = 0; k < 4; ++k) t[k] = a[k]; a[i] = t[n] / n;",
        }) {
     const Influence influence = InfluenceOfData(body);
-    EXPECT_TRUE(influence.is_written && !influence.steers && !influence.divides) << body;
+    EXPECT_TRUE(influence.is_written && !influence.affects_address_or_loop && !influence.divides)
+        << body;
   }
   EXPECT_TRUE(InfluenceOfData("a[i] = n % a[i];").divides);
   EXPECT_FALSE(InfluenceOfData("local int s; s = a[i];").is_written);

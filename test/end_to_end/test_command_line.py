@@ -102,7 +102,7 @@ def test_absurd_values_are_refused_with_the_limit(run_program, flag, limit):
     ("--runs", 2, "--runs"),
     ("--warmup -1", 2, "0 to 1000000"),
     ("--benchmark_filter=nothing", 2, "The families: "),
-    ("--benchmark_filter=(", 2, "no regular expression"),
+    ("--benchmark_filter=(", 2, "not a regular expression"),
     ("--benchmark_format=xml", 2, "console, json, csv"),
     ("--benchmark_time_unit=h", 2, "ns, us, ms, s"),
     ("--benchmark_context=key", 2, "key=value"),
@@ -137,6 +137,12 @@ def test_both_spellings_of_a_flag(run_program):
         row = run.measured[SECOND]
         assert (row["samples"], run.json["context"]["seed"]) == (3, 7)
         assert row["work_per_sample"] == 24 * 100 * 2 * 2  # Whole work-groups.
+
+
+def test_a_second_variant_flag_adds_to_the_first(bench_all):
+    [row] = bench_all("^peak/int4$", *QUICK, "--variant=chains=1,shape=factor",
+                      "--variant=chains=2").rows
+    assert row["variant"] == {"chains": "2", "shape": "factor"}
 
 
 def test_clpeak_flags(run_program):

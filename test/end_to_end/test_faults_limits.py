@@ -119,7 +119,7 @@ def test_a_bad_platform_is_reported_and_passed_over(bench_all, run_program, driv
     env = driver(platform=how).env
     run = bench_all(f"{FIRST}$", *QUICK, env=env)
     assert (run.status, list(run.measured)) == (0, [FIRST])
-    assert "Passing over" in run.stderr
+    assert "Skipping" in run.stderr
     listing = run_program("bench_all", "--list-platforms", "--benchmark_format=json", env=env)
     assert len(listing.json["platforms"]) == 2
 

@@ -53,7 +53,7 @@ def test_the_bound_is_that_of_the_profile(bench_all, driver):
 def test_a_native_form_fails_only_for_nonsense(bench_all, driver):
     env = compiling(driver, native_sin="fabs(x)", native_sqrt=off_by(100_000))
     run = bench_all("math/native_(sin|sqrt)/", *QUICK, env=env)
-    assert "where nonsense begins at 262144" in run.failed["math/native_sin/float"]
+    assert "where the sanity limit is 262144" in run.failed["math/native_sin/float"]
     assert run.measured["math/native_sqrt/float"]["max_ulp"] == pytest.approx(100_000, abs=1)
 
 

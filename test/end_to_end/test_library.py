@@ -109,7 +109,7 @@ def test_the_stock_main_survives_a_partly_failed_case(mixed, misbehave, expected
     ("plain_error", PLAIN, "no input"),
     ("plain_crash", ["Plain/16"], "signal 6"),
     ("plain_throws", ["Plain/16"], "boom"),
-    ("throws_int", ["own_loop"], "no std::exception"),
+    ("throws_int", ["own_loop"], "not a std::exception"),
     ("no_loop", ["own_loop"], "did not call Measure"),
     ("loop_throws", ["own_loop"], "from the loop"),
 ])

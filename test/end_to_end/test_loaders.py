@@ -59,7 +59,7 @@ def test_the_gpu_is_the_default_and_is_listed_once(run_program, driver, register
     assert [device["type"] for device in devices] == ["GPU", "CPU"]
     run = run_program("bench_all", *ONE_CASE, env=env)
     assert (run.json["context"]["device_type"], list(run.measured)) == ("GPU", [FIRST])
-    assert "Passing over device" not in run.stderr
+    assert "Skipping device" not in run.stderr
     names = run_program("bench_drive", "--clinfo", env=env).stdout.splitlines()
     assert [name[:3] for name in names] == ["GPU", "CPU"]
 
@@ -70,7 +70,7 @@ def test_two_releases_of_one_driver_each_run_in_their_own_process(
     env = register(releases[0], "/missing/libpocl.so.9", releases[1]) | driver(releases=1).env
     run = run_program("bench_all", *ONE_CASE[:-1], "--device=all", env=env)
     assert run.status == 0
-    assert re.search(r"Passing over platform 1 \(.*b\.icd\)", run.stderr)
+    assert re.search(r"Skipping platform 1 \(.*b\.icd\)", run.stderr)
     assert re.search(FIRST + r"( +[\d.]+ .?FLOP/s\*?){2} ", run.stdout)
     second = run_program("bench_all", *ONE_CASE, "--device=1", env=env)
     assert (second.json["context"]["driver"], list(second.measured)) == (releases[1], [FIRST])

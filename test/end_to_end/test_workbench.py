@@ -210,7 +210,7 @@ def test_a_numpy_file_that_does_not_suit(bench, tmp_path, array, cut, cause):
     ("--reference=plane", "there is no 'plane' among"),
     ("--kernel=plain --sweep=m=1,2", "there is no 'm' among"),
     ("--kernel=plain --sweep=x=1,2", "give len:N"),
-    ("--kernel=plain --gsize=n", "n is no number that"),
+    ("--kernel=plain --gsize=n", "n has no numeric value"),
     ("--kernel=plain --gsize=n/3 --arg=n=64", "not to positive whole numbers"),
     ("--gsize=plane:64", "there is no 'plane' among"),
     ("--sweep=n=1,x", "'x' is not a number"),

@@ -120,8 +120,8 @@ class OutputTest : public testing::Test {
 
 TEST_F(OutputTest, ALaunchThatDoesNothingCannotLiveOffTheOneBefore) {
   Launch(right_, Check::kFull);
-  Launch(right_, Check::kEvidence);
-  EXPECT_THROW(output_->Inspect(Check::kEvidence), WrongOutput);
+  Launch(right_, Check::kChecksum);
+  EXPECT_THROW(output_->Inspect(Check::kChecksum), WrongOutput);
 }
 
 TEST_F(OutputTest, CheapEvidenceSeesOneWrongBitAndOneSwap) {
@@ -129,14 +129,14 @@ TEST_F(OutputTest, CheapEvidenceSeesOneWrongBitAndOneSwap) {
   for (const size_t index : {size_t{0}, size_t{16384}, kWords - 1}) {
     std::vector<uint32_t> wrong = right_;
     wrong[index] ^= 1U << 31;
-    EXPECT_THROW(Launch(wrong, Check::kEvidence), WrongOutput) << index;
+    EXPECT_THROW(Launch(wrong, Check::kChecksum), WrongOutput) << index;
   }
   std::swap(right_[5], right_[6]);
-  EXPECT_THROW(Launch(right_, Check::kEvidence), WrongOutput);
+  EXPECT_THROW(Launch(right_, Check::kChecksum), WrongOutput);
 }
 
 TEST_F(OutputTest, AnEarlyWrongSampleIsCaughtByALaterRightOne) {
-  Launch({7}, Check::kEvidence);
+  Launch({7}, Check::kChecksum);
   EXPECT_THROW(Launch(right_, Check::kFull), WrongOutput);
 }
 

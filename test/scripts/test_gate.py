@@ -118,7 +118,7 @@ def test_one_failing_process_among_several_fails(gate):
     ([MEASURED, "."], "Is a directory"), ([MEASURED, b'{"context": {'], "truncated"),
     ([MEASURED, MEASURED, "--threshold=nan"], "not a percentage"),
     ([MEASURED, MEASURED, "--process-noise=a=-1"], "not a percentage"),
-    ([MEASURED, MEASURED, "--ignore=*a"], "no regular expression"),
+    ([MEASURED, MEASURED, "--ignore=*a"], "not a regular expression"),
     ([MEASURED, MEASURED, "--ignore="], "empty"), ([MEASURED, MEASURED, "--only="], "empty"),
 ])
 def test_unusable_input_exits_2(gate, arguments, cause):

@@ -48,7 +48,8 @@ def _pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
     except re.error as error:
-        raise argparse.ArgumentTypeError(f"'{text}' is no regular expression: {error}") from error
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a regular expression: {error}") from error
 
 
 def _percentage(text: str) -> tuple[re.Pattern[str] | None, float]:

@@ -23,7 +23,7 @@ Scalar UnsignedOf(Scalar type) {
   return IsSigned(type) ? static_cast<Scalar>(static_cast<int>(type) + 1) : type;
 }
 
-Scalar HeldAs(Scalar type) {
+Scalar RegisterTypeOf(Scalar type) {
   return IsReal(type) || type == Scalar::kBool ? type : IntegerOfSize(SizeOf(type));
 }
 

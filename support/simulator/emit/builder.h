@@ -35,7 +35,7 @@ constexpr Register kFixedRegisters = 3;
 Scalar IntegerOfSize(size_t size);
 Scalar UnsignedOf(Scalar type);
 // The type in which values of `type` are held between instructions: signed, for an integer.
-Scalar HeldAs(Scalar type);
+Scalar RegisterTypeOf(Scalar type);
 
 class Builder {
  public:

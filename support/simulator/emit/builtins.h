@@ -18,7 +18,7 @@ struct Call {
   std::string_view image;
   bool first_is_local = false;  // Whether the first parameter points to local memory.
   std::vector<Value> arguments;
-  NumericType result;  // The result's type, as it is held in registers (see HeldAs).
+  NumericType result;  // The result's type, as it is held in registers (see RegisterTypeOf).
 
   const Value& operator[](size_t i) const { return arguments.at(i); }
 };

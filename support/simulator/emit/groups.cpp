@@ -94,8 +94,8 @@ MaybeLanes Scan(const Peers& peers, std::string_view name, const Call& call) {
   const Scalar type = call.first.scalar;
   const Register value = peers.builder.Convert(call[0][0], call[0].type, type);
   const Register cluster = call.arguments.size() > 1 ? call[1][0] : kZero;
-  return Lanes{
-      peers.builder.Convert(peers.Combine(kind, name, type, value, cluster), type, HeldAs(type))};
+  return Lanes{peers.builder.Convert(peers.Combine(kind, name, type, value, cluster), type,
+                                     RegisterTypeOf(type))};
 }
 
 MaybeLanes Shuffle(const Peers& peers, std::string_view name, const Call& call) {
@@ -147,7 +147,7 @@ MaybeLanes Vote(const Peers& peers, std::string_view name, const Call& call) {
 MaybeLanes MoveBlock(Builder& builder, std::string_view name, const Call& call) {
   if (!name.starts_with("block_") || !call.image.empty()) return std::nullopt;
   const SubGroups sub{builder};
-  const Scalar type = HeldAs(call.first.scalar);
+  const Scalar type = RegisterTypeOf(call.first.scalar);
   const bool reads = name.starts_with("block_read");
   const Register size = sub.FullSize();
   Register at = sub.LocalId();

@@ -52,7 +52,7 @@ MaybeLanes CallImageFunction(Builder& builder, const Call& call) {
   const Scalar texel = name.ends_with("ui")  ? Scalar::kUint
                        : name.ends_with('i') ? Scalar::kInt
                                              : Scalar::kFloat;
-  const NumericType held = {HeldAs(texel), 4};
+  const NumericType held = {RegisterTypeOf(texel), 4};
   if (name.starts_with("read_image")) {
     const bool sampled = call.arguments.size() > 2;
     const Word sampler = sampled && call[1][0] < 0 ? builder.ConstantIn(call[1][0]) : 0;

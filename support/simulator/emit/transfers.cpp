@@ -33,7 +33,7 @@ MaybeLanes AccessVector(Builder& builder, const Call& call) {
 // Emits an async copy as a loop whose elements are divided among the group's work-items.
 // wait_group_events is then simply a barrier.
 void CopyAsGroup(Builder& builder, const Call& call, Register to_stride, Register from_stride) {
-  const NumericType type = {HeldAs(call.first.scalar),
+  const NumericType type = {RegisterTypeOf(call.first.scalar),
                             call.first.lanes == 3 ? 4 : call.first.lanes};
   const auto element = [&](const Value& pointer, Register i, Register stride) {
     return builder.Advance(pointer[0], builder.Compute(Op::kMultiply, Scalar::kLong, i, stride),
@@ -55,14 +55,14 @@ struct Atom {
 
   Register Load() const {
     builder.SetAtomic(true);
-    const Register value = builder.Load({HeldAs(type)}, pointer)[0];
+    const Register value = builder.Load({RegisterTypeOf(type)}, pointer)[0];
     builder.SetAtomic(false);
     return value;
   }
 
   void Store(Register value) const {
     builder.SetAtomic(true);
-    builder.Store({HeldAs(type), {value}}, pointer);
+    builder.Store({RegisterTypeOf(type), {value}}, pointer);
     builder.SetAtomic(false);
   }
 
@@ -76,11 +76,11 @@ struct Atom {
     if (found == kOperations.end()) return std::nullopt;
     const Register old = Load();
     if (found->second == Op::kFunction) {
-      const Register typed = builder.Convert(old, HeldAs(type), type);
-      operand =
-          builder.Function(operation, type, typed, builder.Convert(operand, HeldAs(type), type));
+      const Register typed = builder.Convert(old, RegisterTypeOf(type), type);
+      operand = builder.Function(operation, type, typed,
+                                 builder.Convert(operand, RegisterTypeOf(type), type));
     } else if (found->second != Op::kMove) {
-      operand = builder.Compute(found->second, HeldAs(type), old, operand);
+      operand = builder.Compute(found->second, RegisterTypeOf(type), old, operand);
     }
     Store(operand);
     return Lanes{old};
@@ -90,7 +90,7 @@ struct Atom {
   Lanes Swap(Register expected, Register desired) const {
     const Register old = Load();
     const Register equal = builder.Compute(Op::kEqual, Scalar::kLong, old, expected);
-    Store(builder.Compute(Op::kSelect, HeldAs(type), equal, desired, old));
+    Store(builder.Compute(Op::kSelect, RegisterTypeOf(type), equal, desired, old));
     return {old, equal};
   }
 };
@@ -136,7 +136,7 @@ MaybeLanes CallAtomicFunction(Builder& builder, const Call& call) {
     return results;
   }
   if (name.starts_with("compare_exchange")) {
-    const Scalar type = HeldAs(atom.type);
+    const Scalar type = RegisterTypeOf(atom.type);
     const Lanes results = atom.Swap(builder.Load({type}, call[1][0])[0], call[2][0]);
     builder.Store({type, {results[0]}}, call[1][0]);
     return Lanes{results[1]};

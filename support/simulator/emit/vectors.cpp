@@ -144,7 +144,7 @@ MaybeLanes CallConversion(Builder& builder, const Call& call) {
                            from, x);
     }
     x = saturates ? ConvertSaturating(builder, x, from, to) : builder.Convert(x, from, to);
-    return builder.Convert(x, to, HeldAs(to));
+    return builder.Convert(x, to, RegisterTypeOf(to));
   });
 }
 

@@ -27,7 +27,7 @@ void SaveBytes(const std::string& path, const Bytes& bytes) {
 // Throws UsageError if --expect names only read-only inputs, which would check nothing. A buffer
 // that the kernel neither reads nor writes is allowed: it may be an output that the kernel wrongly
 // leaves alone, and the comparison will show that.
-void RequireExpectedOutput(const KernelModel& kernel, const DriveSettings& settings) {
+void RequireExpectedOutput(const KernelModel& kernel, const KernelSettings& settings) {
   if (!kernel.code) return;
   const std::vector<Influence> influences = InfluenceOfParameters(*kernel.code);
   std::vector<std::string> inputs;
@@ -45,7 +45,7 @@ void RequireExpectedOutput(const KernelModel& kernel, const DriveSettings& setti
 }  // namespace
 
 AnswerCheck::AnswerCheck(const DeviceLaunch& launch, const Answers& answers,
-                         const DriveSettings& settings)
+                         const KernelSettings& settings)
     : launch_(launch), tolerance_(settings.tolerance) {
   const std::vector<Parameter>& parameters = launch.signature().parameters;
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -112,7 +112,7 @@ void SaveAnswers(const DeviceLaunch& launch, const Contents& outputs, const Answ
     throw KernelFailure(KernelOutcome::kNoOutput, "the kernel writes only NaN or infinity");
 }
 
-void CheckExpectedFiles(const KernelModel& kernel, const DriveSettings& settings) {
+void CheckExpectedFiles(const KernelModel& kernel, const KernelSettings& settings) {
   if (settings.expected_files.empty()) return;
   const Signature& signature = kernel.signature;
   for (const Parameter& p : signature.parameters) {
@@ -120,7 +120,7 @@ void CheckExpectedFiles(const KernelModel& kernel, const DriveSettings& settings
     const std::string& path = settings.expected_files.at(p.name);
     if (!p.HasContents()) {
       throw UsageError(
-          fmt::format("--expect: {} of {} is no buffer or image", p.name, signature.name));
+          fmt::format("--expect: {} of {} is not a buffer or an image", p.name, signature.name));
     }
     if (!WritesIn(p.element, {}, ContentsOf(path, p)).any_number) {
       throw UsageError(fmt::format("--expect: {} holds only NaN or infinity", path));
@@ -129,7 +129,7 @@ void CheckExpectedFiles(const KernelModel& kernel, const DriveSettings& settings
   RequireExpectedOutput(kernel, settings);
 }
 
-LaunchSpec WithExpectedLengths(const Signature& signature, const DriveSettings& settings,
+LaunchSpec WithExpectedLengths(const Signature& signature, const KernelSettings& settings,
                                LaunchSpec given) {
   for (const Parameter& p : signature.parameters) {
     if (!settings.expected_files.contains(p.name) || !p.HasContents()) continue;

@@ -15,7 +15,7 @@ namespace clgauge::drive {
 class AnswerCheck {
  public:
   // Throws KernelFailure if a kernel could pass by doing nothing.
-  AnswerCheck(const DeviceLaunch& launch, const Answers& answers, const DriveSettings& settings);
+  AnswerCheck(const DeviceLaunch& launch, const Answers& answers, const KernelSettings& settings);
 
   // Whether there is anything to compare.
   bool applies() const { return !expected_.empty(); }
@@ -41,10 +41,10 @@ void SaveAnswers(const DeviceLaunch& launch, const Contents& outputs, const Answ
 
 // Throws UsageError unless each --expect file suits its parameter and holds a finite value. Also
 // throws if the files name only buffers that the kernel reads and never writes.
-void CheckExpectedFiles(const KernelModel& kernel, const DriveSettings& settings);
+void CheckExpectedFiles(const KernelModel& kernel, const KernelSettings& settings);
 // Returns `given`, where each buffer that has no length takes that of its --expect file. Throws
 // UsageError if a buffer is shorter than its file.
-LaunchSpec WithExpectedLengths(const Signature& signature, const DriveSettings& settings,
+LaunchSpec WithExpectedLengths(const Signature& signature, const KernelSettings& settings,
                                LaunchSpec given);
 
 }  // namespace clgauge::drive

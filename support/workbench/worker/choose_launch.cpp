@@ -12,7 +12,7 @@
 namespace clgauge::drive {
 namespace {
 
-DeviceLimits LimitsOf(const Device& device, const DriveSettings& settings) {
+DeviceLimits LimitsOf(const Device& device, const KernelSettings& settings) {
   // The host holds the inputs and two sets of outputs, and perhaps the device's copy.
   const uint64_t host = settings.max_memory != 0 ? settings.max_memory : AvailableHostMemory() / 2;
   const uint64_t total = std::min(device.global_memory, host / (device.shares_host_memory ? 4 : 3));
@@ -82,7 +82,7 @@ std::string Advice(const LaunchProblem& problem) {
 }  // namespace
 
 LaunchProblem ProblemOf(const KernelModel& model, const Device& device, const Request& request) {
-  const DriveSettings& settings = request.settings;
+  const KernelSettings& settings = request.settings;
   LaunchSpec given = settings.given;
   CheckArgSpecs(model.signature, given);
   if (request.reference) given = WithInputsOf(*request.reference, model.signature, given);
@@ -91,8 +91,8 @@ LaunchProblem ProblemOf(const KernelModel& model, const Device& device, const Re
           DatasetsOf(model, given, settings.expected_files, request.reference)};
 }
 
-void ChooseLaunch(const LaunchProblem& problem, const Device& device, const DriveSettings& settings,
-                  const std::string& absence, Reply& reply) {
+void ChooseLaunch(const LaunchProblem& problem, const Device& device,
+                  const KernelSettings& settings, const std::string& absence, Reply& reply) {
   reply.parameters = ShapesOf(problem.kernel.signature);
   CheckParameters(problem.kernel.signature, device);
   const bool lacks_planner = settings.automatic && !absence.empty();

@@ -15,7 +15,7 @@ LaunchProblem ProblemOf(const KernelModel& model, const Device& device, const Re
 
 // Plans and checks a launch, and stores it in `reply`. Throws KernelFailure, leaving in `reply`
 // what was known by then. `absence` says why the simulator is unavailable, or is empty.
-void ChooseLaunch(const LaunchProblem& problem, const Device& device, const DriveSettings& settings,
-                  const std::string& absence, Reply& reply);
+void ChooseLaunch(const LaunchProblem& problem, const Device& device,
+                  const KernelSettings& settings, const std::string& absence, Reply& reply);
 
 }  // namespace clgauge::drive

@@ -50,7 +50,7 @@ cl_sampler NewSampler(const Context& context) {
 }  // namespace
 
 DeviceLaunch::DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature,
-                           LaunchSpec launch, const DriveSettings& settings,
+                           LaunchSpec launch, const KernelSettings& settings,
                            std::function<void(TimeLimit)> announce,
                            const std::map<std::string, std::string>& input_files)
     : context_(context),

@@ -20,7 +20,7 @@ class DeviceLaunch {
   // `announce` is called before each launch and after it has ended. A parameter named in
   // `input_files` gets that file's bytes, cut or padded with zeros, in place of its fill.
   DeviceLaunch(const Context& context, cl::Kernel kernel, Signature signature, LaunchSpec launch,
-               const DriveSettings& settings, std::function<void(TimeLimit)> announce,
+               const KernelSettings& settings, std::function<void(TimeLimit)> announce,
                const std::map<std::string, std::string>& input_files);
   DeviceLaunch(const DeviceLaunch&) = delete;
   DeviceLaunch& operator=(const DeviceLaunch&) = delete;

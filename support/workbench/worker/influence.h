@@ -14,7 +14,8 @@ namespace clgauge::drive {
 
 // The results are conservative: a flag may be true when it need not be, but is never wrongly false.
 struct Influence {
-  bool steers = true;   // The buffer's values can decide an address or a loop's length.
+  bool affects_address_or_loop =
+      true;             // The buffer's values can decide an address or a loop's length.
   bool divides = true;  // The buffer's values can become an integer divisor.
   bool is_written = true;
 };

@@ -39,7 +39,7 @@ void StudyParameters(const LaunchProblem& problem, std::vector<ParameterShape>& 
     const sim::ParameterUse& use = kernel.usage.parameters[i];
     const bool has_open_length =
         p.kind != Parameter::kImage && StatedLength(p, problem.given.Spec(p.name)).empty();
-    shapes[i].use = {use.is_read, influences[i].steers, influences[i].divides,
+    shapes[i].use = {use.is_read, influences[i].affects_address_or_loop, influences[i].divides,
                      use.indexed_by_data && has_open_length};
   }
 }
@@ -49,7 +49,7 @@ bool TakesAnyValues(const KernelModel& kernel, const std::vector<ArgSpec>& buffe
   const std::vector<Influence> influences = InfluenceOfParameters(*kernel.code);
   for (const ArgSpec& buffer : buffers) {
     for (size_t i = 0; i < influences.size(); ++i) {
-      const bool is_picky = influences[i].steers || influences[i].divides;
+      const bool is_picky = influences[i].affects_address_or_loop || influences[i].divides;
       if (is_picky && kernel.signature.parameters[i].name == buffer.name) return false;
     }
   }

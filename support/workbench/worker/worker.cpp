@@ -155,7 +155,7 @@ class Worker {
     reply.took_wider = TakesAnyValues(problem.kernel, request.wider) &&
                        (!gives_answers || IsWellDefined(problem, wider));
     if (!reply.took_wider) return;
-    DriveSettings settings = request.settings;
+    KernelSettings settings = request.settings;
     settings.tolerance.is_coarse = true;
     const Answers answers = gives_answers ? Answers{} : request.answers;
     const auto launch =
@@ -170,14 +170,14 @@ class Worker {
 
   void Measure(const UserProgram& program, const LaunchProblem& problem, const Request& request,
                Reply& reply) {
-    const DriveSettings& settings = request.settings;
+    const KernelSettings& settings = request.settings;
     const bool gives_answers = request.kind == Request::kAnswer;
     const Answers answers = gives_answers ? Answers{} : request.answers;
     reply.launch = settings.sweep_local && !gives_answers ? FastestShape(program, problem, request)
                                                           : request.launch;
     const auto launch = NewLaunch(program, problem.kernel.signature, reply.launch, settings,
                                   answers, IsKnownToEnd(problem, reply.launch));
-    AnswerCheck check(*launch, answers, gives_answers ? DriveSettings{} : settings);
+    AnswerCheck check(*launch, answers, gives_answers ? KernelSettings{} : settings);
     DumpIfWrong(check, *launch, request);
     const Measurement measured = NoticingCrash(*launch, [&] {
       if (request.kind == Request::kDrive) return DriveAsCldrive(*session_, *launch);
@@ -232,7 +232,7 @@ class Worker {
                 .second;
   }
 
-  void Inspect(UserProgram& program, const DriveSettings& settings, Reply& reply) {
+  void Inspect(UserProgram& program, const KernelSettings& settings, Reply& reply) {
     reply.source_digest = program.digest();
     if (!planner_.Absence().empty()) {
       reply.message = "no launch is worked out or checked, since " + planner_.Absence();
@@ -285,7 +285,7 @@ class Worker {
   }
 
   std::unique_ptr<DeviceLaunch> NewLaunch(const UserProgram& program, const Signature& signature,
-                                          const LaunchSpec& launch, const DriveSettings& settings,
+                                          const LaunchSpec& launch, const KernelSettings& settings,
                                           const Answers& answers, bool is_known_to_end) {
     session_->audit();  // Not under the kernel's time limit.
     // Some drivers compile at the first launch, for many seconds. Where the kernel itself is known
