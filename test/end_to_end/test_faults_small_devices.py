@@ -50,7 +50,8 @@ def test_arrays_shrink_to_the_largest_buffer_and_say_so(bench_all, driver):
     [row] = bench_all("bandwidth/copy/float16", "--variant=unroll=4", "--runs=1",
                       env=small.env).rows
     assert row["work_per_sample"] == 2 * 16 * MIB
-    assert "over 16 MiB; the most that fits" in row["label"]
+    # On a busy host, the warning about the host's clock may stand between the two.
+    assert "over 16 MiB;" in row["label"] and "the most that fits" in row["label"]
 
 
 @pytest.mark.parametrize("refused, chosen", [("STEP_product", "shape=addend"),
