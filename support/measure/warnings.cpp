@@ -30,6 +30,9 @@ constexpr WarningText kWarningTexts[] = {
     {"rows_overlap", "rows overlap", "rows overlap",
      "the launch reaches further into each row than the row is long"},
     {"too_few_dimensions", "too few dimensions", "{}", "--gsize has fewer than the kernel uses"},
+    {"small_launch", "small launch", "small launch: try {}",
+     "the launch cannot fill the device, so it has a time and no rate. Try {}, and raise any sizes "
+     "that you gave to match"},
     {"no_output", "no output", "no output", "the kernel changed none of its buffers"},
     {"varies", "varies", "nondeterministic", "the kernel's output differs from run to run"},
     {"estimated", "estimated", "counts extrapolated", "the work was counted in part of the launch"},

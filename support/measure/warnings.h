@@ -24,6 +24,7 @@ enum class Warning {
   kIdleItems,
   kRowsOverlap,
   kTooFewDimensions,
+  kSmallLaunch,
   kNoOutput,
   kVaries,
   kEstimated,
@@ -39,7 +40,7 @@ struct WarningText {
   const char* code;      // In the result file. A released code never changes.
   const char* word;      // In the console's row.
   const char* in_label;  // "{}" stands for the detail. "" keeps the warning out of the label.
-  const char* meaning;   // Under the console's table.
+  const char* meaning;   // Under the console's table. "{}" stands for the rows' details.
 };
 
 const WarningText& TextOf(Warning warning);

@@ -18,6 +18,7 @@ add_library(clgauge_report STATIC
   row_text.cpp
   rows.cpp
   side_by_side.cpp
+  table.cpp
   text.cpp
   ${commit_source}
 )

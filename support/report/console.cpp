@@ -1,9 +1,11 @@
 // The default console table: one line for each row. What does not fit is printed under the table.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <regex>
+#include <set>
 #include <utility>
 
 #include "support/report/causes.h"
@@ -16,9 +18,8 @@ namespace {
 constexpr size_t kLeastNameWidth = 24;
 constexpr size_t kMostNameBesideFailure = 60;
 
-std::string Figures(const std::string& median, const std::string& share, const std::string& noise) {
-  return fmt::format(" {:<15}{:>7}{:>7}", median, share, noise);
-}
+// The median, its share of the limit, and the noise.
+Table FigureColumns() { return Table({Table::Left(15, 1), Table::Right(7), Table::Right(7)}); }
 
 // The label of a DeviceBenchmark's row, which has its variant, is left out. Any other benchmark's
 // label is shown, because its author chose it.
@@ -26,11 +27,6 @@ std::vector<std::string> NotesOf(const Row& row) {
   if (!CanRepresentCase(row)) return {};
   std::vector<std::string> notes = FurtherCounters(row);
   if (!row.is_sampled && !row.label.empty()) notes.push_back(Printable(row.label));
-  // Show the time as well as the rate, because kernels are compared by their times, whatever work
-  // was counted for each.
-  if (!row.counters.contains("verified") && ShownRate(row)) {
-    notes.insert(notes.begin(), Duration(row.iteration_ns).Text());
-  }
   return notes;
 }
 
@@ -53,10 +49,11 @@ std::string WithoutErrorCount(const std::string& log) {
 class ConsoleFormat : public Format {
  public:
   ConsoleFormat(RunInfo info, ConsoleStyle style)
-      : info_(std::move(info)), style_(style), name_width_(NameWidth(info_, Figures("", "", ""))) {}
+      : info_(std::move(info)), style_(style), name_width_(NameWidth(info_, FigureColumns())) {}
 
   std::string Header() override {
-    const std::string titles = NameBefore("Case", 0) + Figures("Median", "Peak", "Noise");
+    const std::string titles =
+        NameBefore("Case", 0) + FigureColumns().Padded({"Median", "Peak", "Noise"});
     return TableHeader(info_, titles + NotesWithin({"Notes"}, kConsoleColumns - titles.size()));
   }
 
@@ -72,9 +69,11 @@ class ConsoleFormat : public Format {
     for (const Causes::Group& skip : skips_.Take()) {
       text += Painted(Colour::kYellow, skip.AsSkip()) + "\n";
     }
-    if (!meanings_.empty()) text += "\n";
-    for (const auto& [word, meaning] : std::exchange(meanings_, {})) {
-      text += fmt::format("{}: {}.\n", word, meaning);
+    if (!warnings_.empty()) text += "\n";
+    for (const auto& [warning, details] : std::exchange(warnings_, {})) {
+      const std::string meaning =
+          fmt::format(fmt::runtime(TextOf(warning).meaning), fmt::join(details, " or "));
+      text += Wrap(fmt::format("{}: {}.", TextOf(warning).word, meaning), 0, 2) + "\n";
     }
     for (const Causes::Group& failure : long_failures_.Take()) {
       text +=
@@ -97,17 +96,20 @@ class ConsoleFormat : public Format {
 
   std::string MeasuredLine(const Row& row) {
     for (const Warning warning : ShownWarnings(row)) {
-      meanings_[TextOf(warning).word] = TextOf(warning).meaning;
+      warnings_[warning].insert(row.facts.warnings.at(warning));
     }
-    const std::string figures = Figures(FigureText(row), ShareText(row), NoiseText(row));
+    const auto spaced = [](const std::string& note) { return note.empty() ? "" : "  " + note; };
+    // The name gives way to the figures, the time and the warnings. Other notes get what is left.
+    const std::string figures =
+        FigureColumns().Padded({FigureText(row), ShareText(row), NoiseText(row)}) +
+        spaced(TimeBesideRate(row));
     const std::string warnings =
         WithoutEnd(WarningWords(row), kConsoleColumns - kLeastNameWidth - figures.size() - 2);
-    const size_t rest = figures.size() + (warnings.empty() ? 0 : 2 + warnings.size());
+    const size_t rest = figures.size() + spaced(warnings).size();
     std::string line = NameBefore(ShownName(row), rest);
     const size_t room = kConsoleColumns - line.size() - rest;
-    line += figures + (warnings.empty() ? "" : "  " + Painted(Colour::kYellow, warnings));
-    line += NotesWithin(NotesOf(row), room);
-    return line.erase(line.find_last_not_of(' ') + 1) + "\n";
+    line += figures + (warnings.empty() ? "" : spaced(Painted(Colour::kYellow, warnings)));
+    return Table::EndLine(line + NotesWithin(NotesOf(row), room));
   }
 
   std::string FailureLine(const Row& row) {
@@ -132,8 +134,8 @@ class ConsoleFormat : public Format {
   size_t name_width_;
   Causes skips_;
   Causes long_failures_;
-  // The meaning of each warning that has been shown, by its word.
-  std::map<std::string, std::string> meanings_;
+  // The warnings that have been shown, each with its rows' details.
+  std::map<Warning, std::set<std::string>> warnings_;
 };
 
 }  // namespace

@@ -9,9 +9,10 @@
 namespace clgauge {
 namespace {
 
-std::string Columns(const std::string& median, const std::string& mean, const std::string& best,
-                    const std::string& share, const std::string& noise) {
-  return fmt::format(" {:<15}{:>6}{:>7}{:>7}{:>7}", median, mean, best, share, noise);
+// The median, the mean, the best sample, the median's share of the limit, and the noise.
+Table DetailedColumns() {
+  return Table(
+      {Table::Left(15, 1), Table::Right(6), Table::Right(7), Table::Right(7), Table::Right(7)});
 }
 
 // Converts the sample time in `counter` to the unit in which the median is shown, a rate or a time.
@@ -25,13 +26,12 @@ std::string LikeMedian(const Row& row, const char* counter) {
 class DetailedConsoleFormat : public Format {
  public:
   DetailedConsoleFormat(RunInfo info, ConsoleStyle style)
-      : info_(std::move(info)),
-        style_(style),
-        name_width_(NameWidth(info_, Columns("", "", "", "", ""))) {}
+      : info_(std::move(info)), style_(style), name_width_(NameWidth(info_, DetailedColumns())) {}
 
   std::string Header() override {
-    return TableHeader(info_,
-                       NameColumn("Case") + Columns("Median", "Mean", "Best", "Peak", "Noise"));
+    return TableHeader(
+        info_,
+        NameColumn("Case") + DetailedColumns().Padded({"Median", "Mean", "Best", "Peak", "Noise"}));
   }
 
   std::string Line(const Row& row) override {
@@ -41,9 +41,9 @@ class DetailedConsoleFormat : public Format {
     if (row.IsSkipped()) {
       return name + Remark(Colour::kYellow, "skipped: " + (as_above ? "as above" : row.reason));
     }
-    const std::string figures =
-        Columns(FigureText(row), LikeMedian(row, "device_mean_ns"),
-                LikeMedian(row, "device_min_ns"), ShareText(row), NoiseText(row));
+    const std::string figures = DetailedColumns().Padded(
+        {FigureText(row), LikeMedian(row, "device_mean_ns"), LikeMedian(row, "device_min_ns"),
+         ShareText(row), NoiseText(row)});
     const std::string details = CanRepresentCase(row) ? Details(row) : "";
     if (details.empty()) return name + figures + "\n";
     if (name_width_ + figures.size() + 2 + details.size() <= kConsoleColumns) {
@@ -72,7 +72,7 @@ class DetailedConsoleFormat : public Format {
     }
     const auto end_to_end = row.counters.find("end_to_end_ns");
     const bool is_whole_problem = row.is_sampled && end_to_end != row.counters.end();
-    if (is_whole_problem || (!row.counters.contains("verified") && ShownRate(row))) {
+    if (is_whole_problem || !TimeBesideRate(row).empty()) {
       parts.push_back(Duration(row.iteration_ns).Text());
     }
     if (style_.every_counter) {

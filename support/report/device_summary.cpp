@@ -13,30 +13,31 @@
 namespace clgauge {
 namespace {
 
-constexpr size_t kTitleWidth = 21;
-
-std::string SummaryLine(const std::string& title, const std::string& text) {
-  return WithoutEnd(fmt::format("{:<{}}{}", title, kTitleWidth, text), kSummaryColumns) + "\n";
+// The title, the best figure, its share of the limit, and the case.
+std::string SummaryText(const Cells& cells) {
+  return Table({Table::Left(21), Table::Left(14), Table::Right(8), Table::Left(0, 2)})
+      .Padded(cells);
 }
 
-std::string SummaryFigures(const std::string& best, const std::string& share) {
-  return fmt::format("{:<14}{:>8}  ", best, share);
+std::string SummaryLine(const Cells& cells) {
+  return Table::EndLine(WithoutEnd(SummaryText(cells), kSummaryColumns));
 }
 
 // For each list of warnings, the titles of the lines that had no room for it.
 using Footnotes = std::map<std::string, std::vector<std::string>>;
 
-std::string HeadlineText(const HeadlineFigure& headline, const Row& row, Footnotes& footnotes) {
-  if (row.IsFailed()) return "FAILED";
-  if (row.IsSkipped()) return row.skip_kind == SkipKind::kBusy ? "busy" : PlainCause(row);
+Cells HeadlineCells(const HeadlineFigure& headline, const Row& row, Footnotes& footnotes) {
+  const std::string& title = headline.title;
+  if (row.IsFailed()) return {title, "FAILED"};
+  if (row.IsSkipped()) return {title, row.skip_kind == SkipKind::kBusy ? "busy" : PlainCause(row)};
   std::string warnings = WarningWords(row);
   if (headline.is_incomplete) warnings += warnings.empty() ? "incomplete" : ", incomplete";
-  std::string text = SummaryFigures(FigureText(row), ShareText(row)) + row.name;
-  if (warnings.empty()) return text;
-  text += " (" + warnings + ")";
-  if (kTitleWidth + text.size() <= kSummaryColumns) return text;
-  footnotes[warnings].push_back(headline.title);
-  return SummaryFigures(FigureText(row) + "*", ShareText(row)) + row.name;
+  Cells cells = {title, FigureText(row), ShareText(row), row.name};
+  if (warnings.empty()) return cells;
+  cells.back() += " (" + warnings + ")";
+  if (SummaryText(cells).size() <= kSummaryColumns) return cells;
+  footnotes[warnings].push_back(title);
+  return {title, FigureText(row) + "*", ShareText(row), row.name};
 }
 
 }  // namespace
@@ -45,11 +46,11 @@ std::string DeviceSummary(const Device& device, const std::vector<Row>& rows, do
                           const std::vector<std::string>& limiting_flags) {
   const std::vector<Row> cases = RepresentativeRows(rows);
   std::string text = DeviceLines(device, kSummaryColumns);
-  text += SummaryLine("clgauge " CLGAUGE_VERSION, SummaryFigures("Best", "Of limit") + "Case");
+  text += SummaryLine({"clgauge " CLGAUGE_VERSION, "Best", "Of limit", "Case"});
   Footnotes footnotes;
   for (const HeadlineFigure& headline : Headlines(cases).Figures()) {
     if (!headline.row) continue;
-    text += SummaryLine(headline.title, HeadlineText(headline, *headline.row, footnotes));
+    text += SummaryLine(HeadlineCells(headline, *headline.row, footnotes));
   }
   for (const auto& [warnings, titles] : footnotes) {
     text += Wrap(fmt::format("* {}: {}", warnings, fmt::join(titles, "; ")), 0, 2, kSummaryColumns);

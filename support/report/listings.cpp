@@ -6,6 +6,7 @@
 #include "support/opencl/device_choice.h"
 #include "support/opencl/properties.h"
 #include "support/report/strict_json.h"
+#include "support/report/table.h"
 #include "support/report/text.h"
 #include "support/system/units.h"
 
@@ -72,6 +73,7 @@ std::string ListDevices(const std::vector<Device>& devices, bool as_json) {
 }
 
 std::string DescribeDevices(const std::vector<Device>& devices, bool as_json) {
+  const Table table({Table::Left(kValueColumn - 3, 3), Table::Left(0)});
   std::string text;
   Json list = Json::array();
   for (const Device& device : devices) {
@@ -79,8 +81,7 @@ std::string DescribeDevices(const std::vector<Device>& devices, bool as_json) {
     Json object = Identity(device);
     for (const Property& property : PropertiesOf(device)) {
       const std::string value = std::visit(ValueText{property.counts_bytes}, property.value);
-      text += fmt::format("   {:<{}}{}\n", property.name, kValueColumn - 3,
-                          Wrap(value, kValueColumn, kValueColumn));
+      text += table.Line({property.name, Wrap(value, kValueColumn, kValueColumn)});
       object[property.name] = std::visit([](const auto& any) { return Json(any); }, property.value);
     }
     list.push_back(object);

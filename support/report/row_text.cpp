@@ -23,6 +23,17 @@ bool IsAmong(const Names& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+bool IsUserKernel(const Row& row) { return !row.facts.fingerprint.empty(); }
+
+bool IsMemoryBoundUserKernel(const Row& row) {
+  // Arithmetic and memory take equally long at 4 to 7 operations a byte on an EPYC, and at 21 on an
+  // H100. One value serves every device, so that a kernel has one unit when devices are compared.
+  constexpr double kOperationsPerByte = 10;
+  return IsUserKernel(row) && row.counters.contains("flops") &&
+         row.counters.contains("bytes_per_second") &&
+         row.counters.at("flops") < kOperationsPerByte * row.counters.at("bytes_per_second");
+}
+
 }  // namespace
 
 std::string DeviceLines(const Device& device, size_t columns) {
@@ -49,13 +60,13 @@ std::string TableHeader(const RunInfo& info, const std::string& titles) {
 
 // A few very long names may overflow the column, so that they do not take the room for every row's
 // notes.
-size_t NameWidth(const RunInfo& info, const std::string& figures) {
+size_t NameWidth(const RunInfo& info, const Table& figures) {
   std::vector<size_t> lengths = {std::string_view("Case").size()};
   for (const std::string& name : info.cases) lengths.push_back(name.size());
   std::sort(lengths.rbegin(), lengths.rend());
   const size_t width = std::max(std::min(lengths.front(), kLongName), lengths[lengths.size() / 20]);
   return std::min(width + (info.has_aggregates ? kLongestSuffix : 0),
-                  kConsoleColumns - figures.size());
+                  kConsoleColumns - figures.Width());
 }
 
 std::string ShownName(const Row& row) {
@@ -63,6 +74,10 @@ std::string ShownName(const Row& row) {
 }
 
 std::optional<Quantity> ShownRate(const Row& row) {
+  if (row.facts.warnings.contains(Warning::kSmallLaunch)) return std::nullopt;
+  if (IsMemoryBoundUserKernel(row)) {
+    return MainRate({{"bytes_per_second", row.counters.at("bytes_per_second")}});
+  }
   // If an iteration is a single item, such as a barrier or a launch, show its latency and not a
   // rate.
   const auto items = row.counters.find("items_per_second");
@@ -77,6 +92,12 @@ std::string FigureText(const Row& row) {
   const Quantity time = Duration(row.iteration_ns);
   if (!row.complexity.empty()) return time.Text() + " " + row.complexity;
   return ShownRate(row).value_or(time).Text();
+}
+
+std::string TimeBesideRate(const Row& row) {
+  const bool is_built_in = row.counters.contains("verified") && !IsUserKernel(row);
+  if (is_built_in || !CanRepresentCase(row) || !ShownRate(row)) return "";
+  return Duration(row.iteration_ns).Text();
 }
 
 bool HasSamples(const Row& row) {

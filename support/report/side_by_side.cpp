@@ -21,6 +21,7 @@ Row RowIn(const Json& object) {
   for (const Json& code : object.value("warnings", Json::array())) {
     if (const auto warning = WarningWithCode(code.get<std::string>())) row.facts.warnings[*warning];
   }
+  row.facts.fingerprint = object.value("fingerprint", "");
   if (object.value("error_occurred", false)) row.outcome = Result::Outcome::kFailed;
   for (const auto& item : object.items()) {
     if (item.value().is_number()) row.counters[item.key()] = item.value().get<double>();
@@ -69,18 +70,21 @@ class Comparison {
   bool has_doubts() const { return has_doubts_; }
 
   std::string Text(const std::string& title) const {
-    size_t width = title.size();
-    for (const std::string& name : order_) width = std::max(width, name.size());
-    std::string rows;
-    for (const std::string& name : order_) rows += Line(Printable(name), width, cells_.at(name));
-    const size_t rule = width + titles_.size() * (kFigureWidth + 1 + kRatioWidth) - kRatioWidth;
-    return "\n" + Line(title, width, titles_) + std::string(rule, '-') + "\n" + rows;
+    // A figure's column has room for a star after the figure.
+    std::vector<Table::Column> columns = {Table::Left(title.size()), Table::Right(17)};
+    for (size_t device = 1; device < titles_.size(); ++device) {
+      columns.insert(columns.end(), {Table::Right(17), Table::Right(8)});
+    }
+    Table table(columns);
+    for (const std::string& name : order_) table.WidenFor({Printable(name)});
+    std::string text =
+        "\n" + table.Line(Texts(title, titles_)) + std::string(table.Width(), '-') + "\n";
+    for (const std::string& name : order_)
+      text += table.Line(Texts(Printable(name), cells_.at(name)));
+    return text;
   }
 
  private:
-  static constexpr size_t kFigureWidth = 16;
-  static constexpr size_t kRatioWidth = 8;
-
   struct Cell {
     std::string figure;
     double speed = 0;
@@ -94,13 +98,13 @@ class Comparison {
     return fmt::format("{:.{}f}x", ratio, ratio < 10 ? 2 : ratio < 100 ? 1 : 0);
   }
 
-  static std::string Line(const std::string& name, size_t width, const std::vector<Cell>& cells) {
-    std::string text = fmt::format("{:<{}}", name, width);
+  static Cells Texts(const std::string& name, const std::vector<Cell>& cells) {
+    Cells texts = {name};
     for (const Cell& cell : cells) {
-      text += fmt::format("{:>{}}{}", cell.figure, kFigureWidth, cell.in_doubt ? '*' : ' ');
-      if (&cell != cells.data()) text += fmt::format("{:>{}}", Ratio(cell, cells[0]), kRatioWidth);
+      texts.push_back(cell.figure + (cell.in_doubt ? '*' : ' '));
+      if (&cell != cells.data()) texts.push_back(Ratio(cell, cells[0]));
     }
-    return text.erase(text.find_last_not_of(' ') + 1) + "\n";
+    return texts;
   }
 
   std::vector<Cell> titles_;

@@ -12,6 +12,7 @@ add_library(clgauge_drive STATIC
   shared_flags.cpp
   space.cpp
   strategy.cpp
+  small_launch.cpp
   summary.cpp
   tuner.cpp
   tuning_file.cpp

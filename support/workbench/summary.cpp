@@ -7,6 +7,7 @@
 #include <map>
 #include <regex>
 
+#include "support/report/table.h"
 #include "support/report/text.h"
 #include "support/system/text.h"
 
@@ -16,6 +17,8 @@ namespace {
 double CounterOf(const Row& row, const char* name) {
   return row.counters.contains(name) ? row.counters.at(name) : 0;
 }
+
+bool IsSmall(const Row& row) { return row.facts.warnings.contains(Warning::kSmallLaunch); }
 
 struct Roof {
   double flops = 0;
@@ -35,6 +38,7 @@ struct Roof {
 
   // Names the limit that the row is nearer to, arithmetic or memory, and the percentage reached.
   std::string Verdict(const Row& row) const {
+    if (IsSmall(row)) return "small launch";
     if (flops == 0 || bytes == 0) return "limits unknown";
     const double doubles = double_flops > 0 ? CounterOf(row, "double_flops") : 0;
     const double arithmetic =
@@ -55,7 +59,7 @@ struct Entry {
 };
 
 std::string RateText(const Row& row, const char* counter) {
-  if (!row.counters.contains(counter)) return "-";
+  if (!row.counters.contains(counter) || IsSmall(row)) return "-";
   return MainRate({{counter, row.counters.at(counter)}}).value().Text();
 }
 
@@ -84,8 +88,8 @@ std::string SpeedUp(const Row& row, const Row* reference) {
   return fmt::format("{:.2f}x{}", time_of(base) / time_of(row), by_host ? '*' : ' ');
 }
 
-std::string Table(const std::string& title, std::vector<Entry> entries, const Job& job,
-                  const Roof& roof) {
+std::string TableAtOneSize(const std::string& title, std::vector<Entry> entries, const Job& job,
+                           const Roof& roof) {
   const auto is_timed_reference = [](const Entry& e) {
     return e.is_reference && e.row->IsMeasured();
   };
@@ -103,30 +107,31 @@ std::string Table(const std::string& title, std::vector<Entry> entries, const Jo
     return std::pair(!a.row->IsMeasured(), a.row->iteration_ns) <
            std::pair(!b.row->IsMeasured(), b.row->iteration_ns);
   });
-  size_t width = title.size();
-  for (const Entry& entry : entries) width = std::max(width, entry.kernel.size());
-  const auto line = [&](const std::string& kernel, const std::vector<std::string>& cells) {
-    std::string text =
-        fmt::format("{:<{}} {:>10}{:>14} {:>11}", kernel, width, cells[0], cells[1], cells[2]);
-    text += job.reference.empty() ? " " : fmt::format(" {:>9}", cells[3]);
-    text += fmt::format(" {:<9}  {}", cells[4], job.roofline ? cells[5] : "");
-    return text.substr(0, text.find_last_not_of(' ') + 1) + "\n";
+  // A time and a speed-up end in a star or a space.
+  Table table({Table::Left(title.size()), Table::Right(10, 1), Table::Right(14),
+               Table::Right(11, 1), Table::Right(job.reference.empty() ? 0 : 9, 1),
+               Table::Left(9, 1), Table::Left(0, 2)});
+  for (const Entry& entry : entries) table.WidenFor({entry.kernel});
+  const auto line = [&](Cells cells) {
+    if (job.reference.empty()) cells.at(4).clear();
+    if (!job.roofline) cells.pop_back();
+    return table.Line(cells);
   };
   std::string text =
-      "\n" + line(title, {"Time ", "Arithmetic", "Memory", "Speed-up ", "Output", "Bound"});
+      "\n" + line({title, "Time ", "Arithmetic", "Memory", "Speed-up ", "Output", "Bound"});
   bool has_host_times = false;
   for (const auto& [kernel, is_reference, row] : entries) {
     if (!row->IsMeasured()) {
-      text += line(kernel, {"- ", "-", "-", "- ", row->IsFailed() ? "FAILED" : "skipped", ""});
+      text += line({kernel, "- ", "-", "-", "- ", row->IsFailed() ? "FAILED" : "skipped", ""});
       continue;
     }
     has_host_times |= IsByHostClock(*row);
     const char* output = is_reference ? "reference" : "unchecked";
-    text += line(kernel, {Duration(row->iteration_ns).Text() + (IsByHostClock(*row) ? '*' : ' '),
-                          RateText(*row, "flops"), RateText(*row, "bytes_per_second"),
-                          SpeedUp(*row, row == &unchosen ? row : reference),
-                          row->counters.contains("verified") ? "verified" : output,
-                          row == &unchosen ? "" : roof.Verdict(*row)});
+    text += line({kernel, Duration(row->iteration_ns).Text() + (IsByHostClock(*row) ? '*' : ' '),
+                  RateText(*row, "flops"), RateText(*row, "bytes_per_second"),
+                  SpeedUp(*row, row == &unchosen ? row : reference),
+                  row->counters.contains("verified") ? "verified" : output,
+                  row == &unchosen ? "" : roof.Verdict(*row)});
   }
   if (!has_host_times) return text;
   return text + "* By the host's clock, which adds the cost of launching" +
@@ -167,7 +172,7 @@ std::string SummaryTables(const Job& job, const std::vector<Row>& all_rows) {
   std::string text;
   for (const std::string& size : sizes) {
     const std::string title = fmt::format("{}", fmt::join(SplitList(size, '/'), " "));
-    text += Table(title.empty() ? "Kernel" : title, entries.at(size), job, roof);
+    text += TableAtOneSize(title.empty() ? "Kernel" : title, entries.at(size), job, roof);
   }
   if (job.roofline && roof.flops > 0 && roof.bytes > 0) {
     text += fmt::format("\nThe limits: {} and {}, which meet at {:.1f} operations a byte.\n",

@@ -10,6 +10,7 @@
 #include "support/measure/statistics.h"
 #include "support/system/log.h"
 #include "support/workbench/build_log.h"
+#include "support/workbench/small_launch.h"
 
 namespace clgauge::drive {
 namespace {
@@ -79,6 +80,10 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
     }
   }
   timed.facts.warnings.merge(timed.plan.doubts);
+  if (const auto larger = LargerSizeIfTooSmall(
+          timed.reply.launch, Median(timed.reply.timings.nanoseconds), bench.driver().device())) {
+    timed.facts.warnings[Warning::kSmallLaunch] = "--gsize=" + FormatSizes(*larger);
+  }
   const Work work = WorkOf(timed);
   state.counters = {timed.counters.begin(), timed.counters.end()};
   Measure(state, Workload{.work = work,

@@ -10,6 +10,7 @@
 #include "support/job/comparison.h"
 #include "support/workbench/build_log.h"
 #include "support/workbench/relevance.h"
+#include "support/workbench/small_launch.h"
 #include "support/workbench/strategy.h"
 #include "support/workbench/summary.h"
 #include "support/workbench/worker/influence.h"
@@ -149,6 +150,22 @@ TEST(Summary, HoldsTheHostsClockOnlyAgainstItself) {
               testing::AllOf(testing::HasSubstr("22.00x"), testing::Not(testing::HasSubstr("*"))));
 }
 
+TEST(Summary, NamesTheNearerLimitUnlessTheLaunchIsSmall) {
+  const auto row = [](const char* name, double nanoseconds, const Counters& counters) {
+    return Row{{.iteration_ns = nanoseconds, .counters = counters}, name};
+  };
+  std::vector rows = {
+      row("peak/float4", 1, {{"flops", 100e9}}),
+      row("bandwidth/read/float4", 1, {{"bytes_per_second", 10e9}}),
+      row("user/k.cl/gemm/gsize:1/lsize:1", 1, {{"flops", 50e9}, {"bytes_per_second", 1e9}}),
+      row("user/k.cl/saxpy/gsize:1/lsize:1", 2, {{"flops", 1e9}, {"bytes_per_second", 6e9}}),
+      row("user/k.cl/tiny/gsize:1/lsize:1", 3, {{"flops", 1e9}, {"bytes_per_second", 6e9}})};
+  rows.back().facts.warnings[Warning::kSmallLaunch];
+  EXPECT_THAT(SummaryTables({.roofline = true}, rows),
+              testing::ContainsRegex("gemm .* 50% of arithmetic\nsaxpy .* 60% of memory\n"
+                                     "tiny +3.000 ns +- +- +unchecked +small launch\n"));
+}
+
 TEST(Relevance, FollowsMacrosAndCalls) {
   const std::string source = R"(
     #ifndef TILE
@@ -212,6 +229,21 @@ TEST(Strategy, FindsAPeakThatChanceWouldMiss) {
     }
     EXPECT_NEAR(best, 1, 1e-9) << seed;
   }
+}
+
+TEST(SmallLaunch, LeavesUnitsIdleOrEndsBeforeTheyAreFull) {
+  Device gpu;
+  gpu.compute_units = 132;
+  gpu.max_group_size = 1024;
+  const auto larger = [&](const LaunchSpec& launch, double nanoseconds) {
+    return LargerSizeIfTooSmall(launch, nanoseconds, gpu).value_or(Sizes{});
+  };
+  EXPECT_EQ(larger({{1024}, {128}}, 1e9), Sizes{1048576});
+  EXPECT_EQ(larger({{48, 48}, {16, 16}}, 1e9), (Sizes{768, 768}));
+  // Every unit has a work-group, so the time decides.
+  EXPECT_EQ(larger({{32768}, {128}}, 4e3), Sizes{1048576});
+  EXPECT_EQ(larger({{32768}, {128}}, 1e6), Sizes{});
+  EXPECT_EQ(larger({{1048576}, {128}}, 4e3), Sizes{});
 }
 
 }  // namespace

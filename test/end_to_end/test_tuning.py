@@ -180,5 +180,6 @@ def test_the_tutorials_commands(run_program, tmp_path):
         assert run.status == 0, (command, run.stdout, run.stderr)
         assert not re.search(r"FAILED|\d\s+(wrong|did not|overran)", run.stdout)
         assert ("verified" in run.stdout) == ("--reference" in command or "--config" in command)
-        assert (re.search(r"% of (arithmetic|memory)", run.stdout) is not None) == (
-            "--roofline" in command)
+        # The tutorial's sizes cannot fill a CPU of very many cores.
+        bound = re.search(r"reference  (\S+% of (arithmetic|memory)|small launch)", run.stdout)
+        assert (bound is not None) == ("--roofline" in command)

@@ -1,4 +1,5 @@
 """Users' kernels held against a reference or a file, and swept."""
+import json
 import re
 
 import numpy as np
@@ -57,6 +58,24 @@ def bench(bench_all, tmp_path):
 
 def by_kernel(rows):
     return {name.split("/")[2]: row for name, row in rows.items()}
+
+
+def test_a_small_launch_shows_no_rate_and_names_a_size_that_does(run_program, build, tmp_path):
+    (tmp_path / "k.cl").write_text(SCALE)
+
+    def console(*flags):
+        run = run_program(build / "bench_all", "--srcs=k.cl", "--kernel=plain,unsized", "--runs=2",
+                          "--benchmark_out=run.json", *flags)
+        rows = json.loads((tmp_path / "run.json").read_text())["benchmarks"]
+        assert [row["flops"] > 0 and row["bytes_per_second"] > 0 for row in rows] == [True] * 2
+        return run.stdout, rows[0]
+
+    text, row = console("--gsize=16", "--lsize=16")
+    larger = row["warning_details"]["small_launch"]
+    assert larger in text and not re.search(r"(B|FLOP)/s", text)
+    text, row = console(larger)
+    assert "small_launch" not in row["warnings"]
+    assert len(re.findall(r"^user.* [\d.]+ .?B/s .* [\d.]+ [num]?s\b", text, re.M)) == 2
 
 
 def test_a_reference_tells_right_from_wrong(bench):

@@ -113,8 +113,36 @@ TEST(Console, WarnsOnlyOfWhatChangesAFiguresMeaning) {
             "a 1.000 us - 10.0% noisy");
   Row unchecked = Warned(Sampled("a", {{"flops", 1e9}}), {kUnchecked});
   unchecked.counters.erase("verified");
-  EXPECT_EQ(FirstLine(unchecked), "a 1.000 GFLOP/s - 0.1% unchecked 1.000 us");
+  EXPECT_EQ(FirstLine(unchecked), "a 1.000 GFLOP/s - 0.1% 1.000 us unchecked");
   EXPECT_TRUE(Holds(Brief({unchecked}), "\nunchecked: the output was not compared"));
+}
+
+Row UserRow(const std::string& name, double flops, double bytes) {
+  Row row = Sampled(name, {{"flops", flops}, {"bytes_per_second", bytes}});
+  row.facts.fingerprint = "0123456789abcdef";
+  return row;
+}
+
+TEST(Console, ShowsAUsersKernelsTimeAndTheRateThatLimitsIt) {
+  EXPECT_EQ(FirstLine(UserRow("saxpy", 2e9, 12e9)), "saxpy 12.00 GB/s - 0.1% 1.000 us");
+  EXPECT_EQ(FirstLine(UserRow("gemm", 5e12, 8e9)), "gemm 5.000 TFLOP/s - 0.1% 1.000 us");
+  const Row crowded = Warned(UserRow(std::string(120, 'n'), 2e9, 12e9),
+                             {kBusy, kHostClock, kThrottled, kSlowClock, kIdleItems, kNoisy});
+  EXPECT_TRUE(Holds(FirstLine(crowded), "12.00 GB/s - 0.1% 1.000 us busy"));
+  EXPECT_LE(Widest(Brief({crowded})), kConsoleColumns);
+  // A built-in case keeps the rate that it is named for.
+  EXPECT_EQ(FirstLine(Sampled("conv", {{"flops", 2e9}, {"bytes_per_second", 12e9}})),
+            "conv 2.000 GFLOP/s - 0.1%");
+}
+
+TEST(Console, ShowsNoRateForASmallLaunchAndSaysWhatWouldFillTheDevice) {
+  std::vector<Row> rows = {UserRow("a", 2e9, 12e9), UserRow("b", 5e12, 8e9), UserRow("c", 1, 1)};
+  rows[0].facts.warnings = rows[2].facts.warnings = {{kSmallLaunch, "--gsize=65536"}};
+  rows[1].facts.warnings = {{kSmallLaunch, "--gsize=256x256"}};
+  EXPECT_EQ(FirstLine(rows[0]), "a 1.000 us - 0.1% small launch");
+  EXPECT_TRUE(Holds(std::regex_replace(Brief(rows), std::regex("\n"), " "),
+                    "Try --gsize=256x256 or --gsize=65536, and"));
+  EXPECT_EQ(Detailed(rows).find("/s"), std::string::npos);
 }
 
 TEST(Console, ShowsAWaitAsATimeAndACasesOwnCounters) {
