@@ -35,6 +35,10 @@ struct Fill {
   bool operator==(const Fill&) const = default;
 };
 
+// The planner's first choice for a buffer of integers. Such values are safe as divisors, counts and
+// indices.
+inline Fill SmallIntegers() { return {Fill::kRange, 2, 15}; }
+
 // One --arg flag.
 struct ArgSpec {
   std::string name;            // A parameter, or "parameter.member".

@@ -33,6 +33,9 @@ constexpr WarningText kWarningTexts[] = {
     {"small_launch", "small launch", "small launch: try {}",
      "the launch cannot fill the device, so it has a time and no rate. Try {}, and raise any sizes "
      "that you gave to match"},
+    {"synthetic_data", "synthetic data", "synthetic data in {}",
+     "generated values in {} decide an address, a branch or a loop's length, so the time may not "
+     "be your application's. To give real data: --arg NAME=fill:file:PATH"},
     {"no_output", "no output", "no output", "the kernel changed none of its buffers"},
     {"varies", "varies", "nondeterministic", "the kernel's output differs from run to run"},
     {"estimated", "estimated", "counts extrapolated", "the work was counted in part of the launch"},

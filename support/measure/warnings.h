@@ -25,6 +25,7 @@ enum class Warning {
   kRowsOverlap,
   kTooFewDimensions,
   kSmallLaunch,
+  kSyntheticData,
   kNoOutput,
   kVaries,
   kEstimated,

@@ -8,6 +8,7 @@ add_library(clgauge_planning STATIC
   count/whole_count.cpp
   count/work_count.cpp
   data/datasets.cpp
+  data/indices.cpp
   data/sides.cpp
   data/sizing.cpp
   fit/doubt.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/job/argument.h"
+#include "support/planner/data/indices.h"
 #include "support/planner/data/sizing.h"
 #include "support/planner/fit/doubt.h"
 #include "support/planner/fit/fit.h"
@@ -113,7 +114,7 @@ Plan PlanWithHints(const LaunchProblem& problem, Hints hints) {
     return {least};
 
   const auto [attempt, misfits] = FindLaunch(problem, hints);
-  Plan plan = PlanFrom(problem, attempt,
+  Plan plan = PlanFrom(problem, WithSpreadIndices(problem, attempt),
                        IsUsable(attempt.trace) ? DoubtAbout(problem, attempt, misfits) : Doubt{});
   if (attempt.trace.too_long) GrowLengthsFromSmallerProblems(problem, plan.launch);
   return plan;

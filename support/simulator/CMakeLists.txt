@@ -8,6 +8,7 @@ target_link_libraries(clgauge_code PUBLIC clgauge_signature PRIVATE nlohmann_jso
 add_library(clgauge_simulator STATIC
   client.cpp
   collectives.cpp
+  influence.cpp
   machine.cpp
   memory.cpp
   usage.cpp

@@ -27,7 +27,6 @@ add_library(clgauge_drive STATIC
   worker/device_launch.cpp
   worker/dialect.cpp
   worker/guarded_buffer.cpp
-  worker/influence.cpp
   worker/input_study.cpp
   worker/translation.cpp
   worker/user_program.cpp

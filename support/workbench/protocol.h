@@ -86,6 +86,8 @@ struct Reply {
   std::vector<ParameterShape> parameters;  // For kPlan.
   bool is_known_to_end = false;            // For kPlan, if `plans_for_trial`.
   std::optional<WorkCount> work;
+  // The buffers whose generated values decide an address, a branch or a loop's length.
+  std::vector<std::string> synthetic_data;
   bool took_wider = false;  // The wider fills were safe, so the kernel ran with them.
 };
 

@@ -10,6 +10,7 @@
 #include "support/report/text.h"
 #include "support/system/file.h"
 #include "support/system/log.h"
+#include "support/system/text.h"
 #include "support/system/usage_error.h"
 
 namespace clgauge::drive {
@@ -29,6 +30,15 @@ std::string EffectCounter(const std::string& define, const std::string& value) {
 
 std::string Configurations(size_t count) {
   return fmt::format("{} configuration{}", count, count == 1 ? "" : "s");
+}
+
+// Release 0.1 kept a gather's indices small, so its times for such a kernel cannot be compared with
+// those of the `present` launch.
+bool HadNarrowerIndices(const Verdict& earlier, const LaunchSpec& present) {
+  return std::ranges::any_of(SplitList(earlier.launch, ' '), [&](const std::string& word) {
+    const std::optional<Fill> fill = present.Spec(word.substr(0, word.find('='))).fill;
+    return word.ends_with("fill:" + FormatFill(SmallIntegers())) && fill && fill != SmallIntegers();
+  });
 }
 
 }  // namespace
@@ -80,7 +90,8 @@ void Tuner::ChooseProblem() {
 void Tuner::Resume() {
   const TuningFile* file = bench_.tuning_file();
   for (size_t i = 0; file != nullptr && file->HasEarlier() && i < space_.size(); ++i) {
-    if (const auto verdict = file->Earlier(case_name_, space_.Defines(i))) Note(i, *verdict);
+    const auto verdict = file->Earlier(case_name_, space_.Defines(i));
+    if (verdict && !(problem_ && HadNarrowerIndices(*verdict, problem_->launch))) Note(i, *verdict);
   }
   resumed_ = tried_;
   if (resumed_ > 0) Log("{}: resuming after {}\n", case_name_, Configurations(resumed_));
@@ -94,8 +105,8 @@ bool Tuner::IsOutOfTime() const {
 
 void Tuner::Search(const Answers& answers, const std::function<void()>& on_wait) {
   watch_ = {};
-  Resume();
   ChooseProblem();
+  Resume();
   const size_t width = bench_.pool().width();
   size_t round_size = budget_seconds_ ? std::clamp(width, kShortestRound, kUsualRound)
                                       : width * kBuildsForEachWorker;

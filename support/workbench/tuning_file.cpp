@@ -48,6 +48,7 @@ Verdict VerdictIn(const T4& result) {
                                    [&](const auto& one) { return ours.at("outcome") == one.ours; });
   if (words == Verdict::kWords.end()) throw std::invalid_argument("an outcome is unknown");
   Verdict verdict{.kind = static_cast<Verdict::Kind>(words - Verdict::kWords.begin())};
+  verdict.launch = ours.value("launch", "");
   if (verdict.kind == Verdict::kTimed) {
     verdict.nanoseconds = {1e6 * result.at("measurements").at(0).at("value").get<double>()};
   } else {

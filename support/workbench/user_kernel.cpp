@@ -1,6 +1,7 @@
 #include "support/workbench/user_kernel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 #include <utility>
@@ -83,6 +84,10 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
   if (const auto larger = LargerSizeIfTooSmall(
           timed.reply.launch, Median(timed.reply.timings.nanoseconds), bench.driver().device())) {
     timed.facts.warnings[Warning::kSmallLaunch] = "--gsize=" + FormatSizes(*larger);
+  }
+  if (!timed.reply.synthetic_data.empty()) {
+    timed.facts.warnings[Warning::kSyntheticData] =
+        fmt::format("{}", fmt::join(timed.reply.synthetic_data, ", "));
   }
   const Work work = WorkOf(timed);
   state.counters = {timed.counters.begin(), timed.counters.end()};

@@ -27,7 +27,7 @@ bool IsArbitrary(const ParameterShape& shape, const LaunchSpec& given, const Rep
   const std::optional<Fill> fill = ChosenFill(shape, given, plan);
   if (!fill || !shape.scalar || !shape.use || shape.use->divides) return false;
   return IsReal(*shape.scalar) ? fill->kind == Fill::kRange
-                               : shape.scalar != Scalar::kBool && fill == Fill{Fill::kRange, 2, 15};
+                               : shape.scalar != Scalar::kBool && fill == SmallIntegers();
 }
 
 }  // namespace

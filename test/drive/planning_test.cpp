@@ -57,6 +57,38 @@ TEST(Planner, KeepsWhatTheFlagsSay) {
   EXPECT_EQ(FindOverrun(kernel.Problem(), tight, {}), "");
 }
 
+// The fill of `keys` in a kernel of 4,096 work-items that has the given body.
+std::string FillOfKeys(const std::string& body, const std::string& flag = "n=4096",
+                       const std::string& key_type = "int") {
+  const std::string source = "kernel void k(global const " + key_type +
+                             "* keys, global const float* table, global float* out, int n) {"
+                             "int i = get_global_id(0); if (i >= n) return;" +
+                             body + "}";
+  const KernelModel model = ModelOf(CompileForTest({"k.cl", source}), "k");
+  const LaunchProblem problem = ProblemOf(model, {.global = {4096}, .args = {ParseArgSpec(flag)}});
+  const LaunchSpec launch = PlanAutomatically(problem).launch;
+  EXPECT_EQ(FindOverrun(problem, launch, {}), "") << body;
+  return FormatFill(launch.Spec("keys").fill.value_or(Fill{}));
+}
+
+TEST(Planner, SpreadsAGathersIndicesOverTheirTarget) {
+  const std::string gather = "out[i] = table[keys[i]];";
+  EXPECT_EQ(FillOfKeys(gather), "0..4095");
+  EXPECT_EQ(FillOfKeys(gather, "table=len:100000"), "0..99999");
+  EXPECT_EQ(FillOfKeys(gather, "n=4096", "uchar"), "0..255");
+  EXPECT_EQ(FillOfKeys("out[i] = table[keys[i / 8] * 8 + i % 8];"), "0..511");
+  EXPECT_EQ(FillOfKeys("out[i] = table[keys[i]] - table[keys[i] - 1];"), "2..4095");
+}
+
+TEST(Planner, SpreadsNoOtherIntegers) {
+  EXPECT_EQ(FillOfKeys("out[i] = table[keys[i]];", "keys=fill:2..15"), "2..15");
+  for (const char* body : {"out[i] = table[i] * keys[i];", "out[i] = table[keys[i] & 3];",
+                           "out[i] = table[i + keys[i]];",
+                           "for (int k = 0; k < keys[i]; ++k) out[i] += table[keys[i]];"}) {
+    EXPECT_EQ(FillOfKeys(body), "2..15") << body;
+  }
+}
+
 TEST(Planner, LeavesALaunchThatIsTooLargeToBeRefused) {
   const Simulated kernel("if (i < n) a[i] = 1;");
   const LaunchProblem problem = kernel.Problem({.global = {1 << 30}});

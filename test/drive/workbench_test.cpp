@@ -8,12 +8,12 @@
 #include <random>
 
 #include "support/job/comparison.h"
+#include "support/simulator/influence.h"
 #include "support/workbench/build_log.h"
 #include "support/workbench/relevance.h"
 #include "support/workbench/small_launch.h"
 #include "support/workbench/strategy.h"
 #include "support/workbench/summary.h"
-#include "support/workbench/worker/influence.h"
 #include "test/drive/simulated.h"
 
 namespace clgauge::drive {

@@ -86,6 +86,28 @@ def test_a_second_run_resumes_unless_the_source_has_changed(tune, tmp_path):
     assert (list(results(tmp_path)), (tmp_path / "t4.json.1").read_text()) == ([(1, 64)], kept)
 
 
+def test_times_from_before_indices_were_spread_are_kept_but_not_resumed(run_program, tmp_path):
+    (tmp_path / "k.cl").write_text("""
+        kernel void gather(global const int* keys, global const float* table, global float* out) {
+          out[get_global_id(0)] = SCALE * table[keys[get_global_id(0)]];
+        }""")
+    file = tmp_path / "t4.json"
+
+    def tried():
+        run = run_program("bench_all", "--srcs=k.cl", "--tune=SCALE=2,3", "--gsize=1024",
+                          "--tune-out=t4.json", "--runs=2", "--v=1")
+        assert run.status == 0
+        return sorted(re.findall(r"tried (\S+):", run.stderr))
+
+    assert tried() == ["SCALE=2", "SCALE=3"]
+    assert tried() == []
+    file.write_text(file.read_text().replace("fill:0..1023", "fill:2..15"))
+    old = strict_json(file.read_text())["results"]
+    assert tried() == ["SCALE=2", "SCALE=3"]
+    assert tried() == []
+    assert strict_json(file.read_text())["results"][:2] == old
+
+
 def test_what_hung_is_tried_again_with_more_time(tune, tmp_path):
     flags = ("--kernel=tuned", "--reference=plain", "--tune=WAY=1", "--tune=GROUP=64", "--v=1")
     tune(*flags, "--timeout=20")

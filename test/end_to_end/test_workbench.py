@@ -78,6 +78,25 @@ def test_a_small_launch_shows_no_rate_and_names_a_size_that_does(run_program, bu
     assert len(re.findall(r"^user.* [\d.]+ .?B/s .* [\d.]+ [num]?s\b", text, re.M)) == 2
 
 
+def test_generated_data_that_steer_a_kernel_are_named(bench, tmp_path):
+    (tmp_path / "k.cl").write_text("""
+        #define ARGS global const int* keys, global const float* x, global float* y
+        #define I get_global_id(0)
+        kernel void plain(ARGS) { y[I] = fmax(x[I], 0.5f) * keys[I]; }
+        kernel void gather(ARGS) { y[I] = x[keys[I]]; }
+        kernel void loop(ARGS) { for (int k = 0; k < keys[I]; ++k) y[I] += x[I]; }
+        kernel void both(ARGS) { if (x[I] > 0.5f) y[I] = x[keys[I]]; }""")
+
+    def named(*flags):
+        return {kernel: row.get("warning_details", {}).get("synthetic_data")
+                for kernel, row in by_kernel(bench("--gsize=256", *flags).measured).items()}
+
+    assert named() == {"plain": None, "gather": "keys", "loop": "keys", "both": "keys, x"}
+    np.save(tmp_path / "keys.npy", np.arange(256, dtype=np.int32))
+    assert named("--arg=keys=fill:file:keys.npy") == {"plain": None, "gather": None, "loop": None,
+                                                      "both": "x"}
+
+
 def test_a_reference_tells_right_from_wrong(bench):
     run = bench(RIGHT_AND_WRONG, "--reference=plain", "--arg", "n=256")
     rows = by_kernel(run.measured)

@@ -38,11 +38,12 @@ double SmallValueCost(sim::Role role, Number value) {
 
 Fill FillOption(bool integers, size_t option, const LaunchSpec& launch) {
   const Number last = launch.global[0] - 1;
-  const Fill kIntegerFills[] = {
-      {Fill::kRange, 2, 15},       {Fill::kStep, 1},        {Fill::kStep, 4},
-      {Fill::kRange, 0, 3},        {Fill::kRange, 0, 1},    {Fill::kRange, -1, 2},
-      {Fill::kRange, 0, 255},      {Fill::kRange, 0, last}, {Fill::kConstant, 2},
-      {Fill::kConstant, last + 1}, {Fill::kConstant, 1},    {Fill::kConstant, 0}};
+  const Fill kIntegerFills[] = {SmallIntegers(),        {Fill::kStep, 1},
+                                {Fill::kStep, 4},       {Fill::kRange, 0, 3},
+                                {Fill::kRange, 0, 1},   {Fill::kRange, -1, 2},
+                                {Fill::kRange, 0, 255}, {Fill::kRange, 0, last},
+                                {Fill::kConstant, 2},   {Fill::kConstant, last + 1},
+                                {Fill::kConstant, 1},   {Fill::kConstant, 0}};
   const Fill kRealFills[] = {{Fill::kRange, 0, 1}, {Fill::kRange, 1, 16}, {Fill::kRange, -1, 1},
                              {Fill::kStep, 1},     {Fill::kConstant, 1},  {Fill::kConstant, 0}};
   return integers ? kIntegerFills[option] : kRealFills[option];

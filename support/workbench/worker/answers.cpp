@@ -8,8 +8,8 @@
 
 #include "support/job/comparison.h"
 #include "support/job/npy.h"
+#include "support/simulator/influence.h"
 #include "support/system/usage_error.h"
-#include "support/workbench/worker/influence.h"
 
 namespace clgauge::drive {
 namespace {

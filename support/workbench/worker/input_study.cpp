@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "support/simulator/influence.h"
 #include "support/simulator/machine.h"
-#include "support/workbench/worker/influence.h"
 
 namespace clgauge::drive {
 namespace {
@@ -54,6 +54,21 @@ bool TakesAnyValues(const KernelModel& kernel, const std::vector<ArgSpec>& buffe
     }
   }
   return true;
+}
+
+std::vector<std::string> GeneratedBuffersThatSteer(const KernelModel& kernel,
+                                                   const LaunchSpec& launch) {
+  if (!kernel.code) return {};
+  std::vector<std::string> names;
+  const std::vector<Influence> influences = InfluenceOfParameters(*kernel.code);
+  for (size_t i = 0; i < influences.size(); ++i) {
+    const Parameter& p = kernel.signature.parameters[i];
+    const bool is_generated =
+        p.HasContents() && launch.Spec(p.name).fill.value_or(Fill{}).kind != Fill::kFile;
+    if (is_generated && (influences[i].affects_address_or_loop || influences[i].decides_branch))
+      names.push_back(p.name);
+  }
+  return names;
 }
 
 bool IsWellDefined(const LaunchProblem& problem, const LaunchSpec& launch) {

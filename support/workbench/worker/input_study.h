@@ -1,4 +1,4 @@
-// Uses the simulator to find whether a kernel's buffers can safely be given other inputs.
+// Uses the simulator to find what a kernel's inputs decide, and so whether others are safe.
 #pragma once
 
 #include <string>
@@ -14,6 +14,11 @@ void StudyParameters(const LaunchProblem& problem, std::vector<ParameterShape>& 
 
 // Whether these buffers are known to decide no address, loop or divisor.
 bool TakesAnyValues(const KernelModel& kernel, const std::vector<ArgSpec>& buffers);
+
+// The buffers and images that no file fills, and whose values can decide an address, a branch or a
+// loop's length. With real data in them, the kernel may take another time.
+std::vector<std::string> GeneratedBuffersThatSteer(const KernelModel& kernel,
+                                                   const LaunchSpec& launch);
 
 // Simulates the start of the launch, and returns whether it stays in bounds and every conversion
 // from floating point to integer is in range.

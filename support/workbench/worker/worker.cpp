@@ -190,6 +190,7 @@ class Worker {
       reply.runs = RunsOf(*session_, measured.timings);
     } else {
       reply.work = CountWork(problem, reply.launch);
+      reply.synthetic_data = GeneratedBuffersThatSteer(problem.kernel, reply.launch);
     }
     if (gives_answers) SaveAnswers(*launch, measured.outputs, request.answers);
     if (!request.dump_prefix.empty()) {

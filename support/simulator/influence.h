@@ -14,10 +14,14 @@ namespace clgauge::drive {
 
 // The results are conservative: a flag may be true when it need not be, but is never wrongly false.
 struct Influence {
-  bool affects_address_or_loop =
-      true;             // The buffer's values can decide an address or a loop's length.
+  // The buffer's values can decide an address or a loop's length.
+  bool affects_address_or_loop = true;
   bool divides = true;  // The buffer's values can become an integer divisor.
   bool is_written = true;
+  bool decides_branch = true;
+  // The parameters that are read at addresses which the buffer's values decide. Empty if the values
+  // can also decide any other address, or a loop's length.
+  std::vector<size_t> gathers_from;
 };
 
 // One for each parameter.

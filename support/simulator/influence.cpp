@@ -1,4 +1,4 @@
-#include "support/workbench/worker/influence.h"
+#include "support/simulator/influence.h"
 
 #include <algorithm>
 #include <array>
@@ -58,7 +58,12 @@ class FlowAnalysis {
     }
     for (size_t i = 0; i < influences.size(); ++i) {
       const RegionSet own = SetOfRegion(i + 1);
-      influences[i] = {(steering_ & own) != 0, (dividing_ & own) != 0, (written_ & own) != 0};
+      influences[i] = {((steering_ | gathering_) & own) != 0, (dividing_ & own) != 0,
+                       (written_ & own) != 0, (branching_ & own) != 0};
+      for (size_t target = 0; target < influences.size() && (steering_ & own) == 0; ++target) {
+        if ((read_through_[(target + 1) % memory_.size()] & own) != 0)
+          influences[i].gathers_from.push_back(target);
+      }
     }
     return influences;
   }
@@ -89,10 +94,12 @@ class FlowAnalysis {
   }
 
   Provenance Read(const Provenance& pointer) {
-    steering_ |= pointer.sources;
+    gathering_ |= pointer.sources;
     Provenance value;
     for (size_t region = 0; region < memory_.size(); ++region) {
-      if ((pointer.targets & SetOfRegion(region)) != 0) value = value | memory_[region];
+      if ((pointer.targets & SetOfRegion(region)) == 0) continue;
+      value = value | memory_[region];
+      read_through_[region] |= pointer.sources;
     }
     return value;
   }
@@ -131,6 +138,7 @@ class FlowAnalysis {
     if (in.op == Op::kJump) {
       registers_.assign(registers_.size(), {});
     } else if (const RegionSet condition = Of(in.a).sources; condition != 0) {
+      branching_ |= condition;
       Guard(at, condition);
     }
   }
@@ -162,7 +170,11 @@ class FlowAnalysis {
   // For each instruction, the regions whose contents decide whether it runs.
   std::vector<RegionSet> guards_;
   std::array<Provenance, 64> memory_{};
-  RegionSet steering_ = 0;
+  // For each region, the regions whose contents decide where it is read.
+  std::array<RegionSet, 64> read_through_{};
+  RegionSet gathering_ = 0;  // The regions whose contents decide a read's address.
+  RegionSet steering_ = 0;   // The regions whose contents decide any other address, or a loop.
+  RegionSet branching_ = 0;
   RegionSet dividing_ = 0;
   RegionSet written_ = 0;
   uint64_t steps_ = 0;
