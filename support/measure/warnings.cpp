@@ -30,12 +30,15 @@ constexpr WarningText kWarningTexts[] = {
     {"rows_overlap", "rows overlap", "rows overlap",
      "the launch reaches further into each row than the row is long"},
     {"too_few_dimensions", "too few dimensions", "{}", "--gsize has fewer than the kernel uses"},
-    {"small_launch", "small launch", "small launch: try {}",
-     "the launch cannot fill the device, so it has a time and no rate. Try {}, and raise any sizes "
-     "that you gave to match"},
+    {"small_launch", "small launch", "small launch: {}",
+     "the launch cannot fill the device, so it has a time and no rate. With a larger --gsize, "
+     "raise "
+     "any other sizes that you gave to match",
+     true},
     {"synthetic_data", "synthetic data", "synthetic data in {}",
-     "generated values in {} decide an address, a branch or a loop's length, so the time may not "
-     "be your application's. To give real data: --arg NAME=fill:file:PATH"},
+     "generated values in these buffers can decide an address, a branch or a loop's length, so the "
+     "time may not be your application's. To give real data: --arg NAME=fill:file:PATH",
+     true},
     {"no_output", "no output", "no output", "the kernel changed none of its buffers"},
     {"varies", "varies", "nondeterministic", "the kernel's output differs from run to run"},
     {"estimated", "estimated", "counts extrapolated", "the work was counted in part of the launch"},

@@ -38,10 +38,11 @@ enum class Warning {
 using Warnings = std::map<Warning, std::string>;
 
 struct WarningText {
-  const char* code;      // In the result file. A released code never changes.
-  const char* word;      // In the console's row.
-  const char* in_label;  // "{}" stands for the detail. "" keeps the warning out of the label.
-  const char* meaning;   // Under the console's table. "{}" stands for the rows' details.
+  const char* code;            // In the result file. A released code never changes.
+  const char* word;            // In the console's row.
+  const char* in_label;        // "{}" stands for the detail. "" keeps the warning out of the label.
+  const char* meaning;         // Under the console's table.
+  bool lists_details = false;  // Whether each row's name and detail follow the meaning.
 };
 
 const WarningText& TextOf(Warning warning);

@@ -1,11 +1,9 @@
 // The default console table: one line for each row. What does not fit is printed under the table.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <regex>
-#include <set>
 #include <utility>
 
 #include "support/report/causes.h"
@@ -71,9 +69,14 @@ class ConsoleFormat : public Format {
     }
     if (!warnings_.empty()) text += "\n";
     for (const auto& [warning, details] : std::exchange(warnings_, {})) {
-      const std::string meaning =
-          fmt::format(fmt::runtime(TextOf(warning).meaning), fmt::join(details, " or "));
-      text += Wrap(fmt::format("{}: {}.", TextOf(warning).word, meaning), 0, 2) + "\n";
+      const WarningText& words = TextOf(warning);
+      text += Wrap(fmt::format("{}: {}.", words.word, words.meaning), 0, 2) + "\n";
+      if (!words.lists_details) continue;
+      for (const auto& [name, detail] : details) {
+        text +=
+            fmt::format("{:{}}{}\n", "", kDetailIndent,
+                        Wrap(Printable(name + ": " + detail), kDetailIndent, kDetailIndent + 2));
+      }
     }
     for (const Causes::Group& failure : long_failures_.Take()) {
       text +=
@@ -85,18 +88,20 @@ class ConsoleFormat : public Format {
 
  private:
   // Makes room for the `rest` columns that follow the name: first by dropping the name's padding,
-  // and then by cutting out its middle.
+  // then the sizes in the name of a user's kernel, and then by cutting out its middle.
   std::string NameBefore(const std::string& name, size_t rest) const {
     const size_t room =
         std::max(kConsoleColumns - std::min(rest, kConsoleColumns), kLeastNameWidth);
-    const std::string shown = WithoutMiddle(name, room);
+    static const std::regex sizes(R"(/gsize:[\dx]+/lsize:([\dx]+|best))");
+    const std::string shown =
+        WithoutMiddle(name.size() > room ? std::regex_replace(name, sizes, "/...") : name, room);
     const size_t width = std::min(name_width_, room);
     return shown + std::string(width - std::min(width, shown.size()), ' ');
   }
 
   std::string MeasuredLine(const Row& row) {
     for (const Warning warning : ShownWarnings(row)) {
-      warnings_[warning].insert(row.facts.warnings.at(warning));
+      warnings_[warning][row.name] = row.facts.warnings.at(warning);
     }
     const auto spaced = [](const std::string& note) { return note.empty() ? "" : "  " + note; };
     // The name gives way to the figures, the time and the warnings. Other notes get what is left.
@@ -134,8 +139,8 @@ class ConsoleFormat : public Format {
   size_t name_width_;
   Causes skips_;
   Causes long_failures_;
-  // The warnings that have been shown, each with its rows' details.
-  std::map<Warning, std::set<std::string>> warnings_;
+  // The warnings that have been shown, each with its details by the rows' names.
+  std::map<Warning, std::map<std::string, std::string>> warnings_;
 };
 
 }  // namespace

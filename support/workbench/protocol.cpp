@@ -41,7 +41,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelInfo, name, parameters, local_memory, p
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelRun, transferred_bytes, transfer_ns, kernel_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, outcome, lacks_memory, message, doubts, kernels,
                                    source_digest, launch, runs, timings, parameters,
-                                   is_known_to_end, work, synthetic_data, took_wider)
+                                   is_known_to_end, work, synthetic_data, is_for_one_group,
+                                   took_wider)
 
 }  // namespace clgauge::drive
 

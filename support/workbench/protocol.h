@@ -88,7 +88,8 @@ struct Reply {
   std::optional<WorkCount> work;
   // The buffers whose generated values decide an address, a branch or a loop's length.
   std::vector<std::string> synthetic_data;
-  bool took_wider = false;  // The wider fills were safe, so the kernel ran with them.
+  bool is_for_one_group = false;  // The kernel reads no global or group id.
+  bool took_wider = false;        // The wider fills were safe, so the kernel ran with them.
 };
 
 // The worker exits with this plus the parameter's position when a guard page is touched.

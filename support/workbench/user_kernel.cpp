@@ -83,7 +83,9 @@ void UserKernel::BenchmarkCase(benchmark::State& state) {
   timed.facts.warnings.merge(timed.plan.doubts);
   if (const auto larger = LargerSizeIfTooSmall(
           timed.reply.launch, Median(timed.reply.timings.nanoseconds), bench.driver().device())) {
-    timed.facts.warnings[Warning::kSmallLaunch] = "--gsize=" + FormatSizes(*larger);
+    timed.facts.warnings[Warning::kSmallLaunch] =
+        timed.reply.is_for_one_group ? "more work-groups would only repeat the first"
+                                     : "try --gsize=" + FormatSizes(*larger);
   }
   if (!timed.reply.synthetic_data.empty()) {
     timed.facts.warnings[Warning::kSyntheticData] =

@@ -60,10 +60,11 @@ TEST(Planner, KeepsWhatTheFlagsSay) {
 // The fill of `keys` in a kernel of 4,096 work-items that has the given body.
 std::string FillOfKeys(const std::string& body, const std::string& flag = "n=4096",
                        const std::string& key_type = "int") {
-  const std::string source = "kernel void k(global const " + key_type +
-                             "* keys, global const float* table, global float* out, int n) {"
-                             "int i = get_global_id(0); if (i >= n) return;" +
-                             body + "}";
+  const std::string source =
+      "typedef struct { float weight; short index; } Edge; kernel void k(global const " + key_type +
+      "* keys, global const float* table, global float* out, int n) {"
+      "int i = get_global_id(0); if (i >= n) return;" +
+      body + "}";
   const KernelModel model = ModelOf(CompileForTest({"k.cl", source}), "k");
   const LaunchProblem problem = ProblemOf(model, {.global = {4096}, .args = {ParseArgSpec(flag)}});
   const LaunchSpec launch = PlanAutomatically(problem).launch;
@@ -77,6 +78,8 @@ TEST(Planner, SpreadsAGathersIndicesOverTheirTarget) {
   EXPECT_EQ(FillOfKeys(gather, "table=len:100000"), "0..99999");
   EXPECT_EQ(FillOfKeys(gather, "n=4096", "uchar"), "0..255");
   EXPECT_EQ(FillOfKeys("out[i] = table[keys[i / 8] * 8 + i % 8];"), "0..511");
+  EXPECT_EQ(FillOfKeys("out[i] = table[keys[i].index];", "table=len:100000", "Edge"), "0..32767");
+  EXPECT_EQ(FillOfKeys("out[i] = table[keys[i] * 256];", "table=len:65536"), "0..254");
   EXPECT_EQ(FillOfKeys("out[i] = table[keys[i]] - table[keys[i] - 1];"), "2..4095");
 }
 

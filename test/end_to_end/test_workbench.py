@@ -71,11 +71,17 @@ def test_a_small_launch_shows_no_rate_and_names_a_size_that_does(run_program, bu
         return run.stdout, rows[0]
 
     text, row = console("--gsize=16", "--lsize=16")
-    larger = row["warning_details"]["small_launch"]
+    larger = row["warning_details"]["small_launch"].removeprefix("try ")
     assert larger in text and not re.search(r"(B|FLOP)/s", text)
     text, row = console(larger)
     assert "small_launch" not in row["warnings"]
     assert len(re.findall(r"^user.* [\d.]+ .?B/s .* [\d.]+ [num]?s\b", text, re.M)) == 2
+
+
+def test_a_kernel_for_one_group_is_not_told_to_launch_more(bench, tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void one(global int* y) { y[get_local_id(0)] += 1; }")
+    [row] = bench("--gsize=16", "--lsize=16").rows
+    assert "--gsize" not in row["warning_details"]["small_launch"]
 
 
 def test_generated_data_that_steer_a_kernel_are_named(bench, tmp_path):

@@ -126,9 +126,10 @@ Row UserRow(const std::string& name, double flops, double bytes) {
 TEST(Console, ShowsAUsersKernelsTimeAndTheRateThatLimitsIt) {
   EXPECT_EQ(FirstLine(UserRow("saxpy", 2e9, 12e9)), "saxpy 12.00 GB/s - 0.1% 1.000 us");
   EXPECT_EQ(FirstLine(UserRow("gemm", 5e12, 8e9)), "gemm 5.000 TFLOP/s - 0.1% 1.000 us");
-  const Row crowded = Warned(UserRow(std::string(120, 'n'), 2e9, 12e9),
-                             {kBusy, kHostClock, kThrottled, kSlowClock, kIdleItems, kNoisy});
-  EXPECT_TRUE(Holds(FirstLine(crowded), "12.00 GB/s - 0.1% 1.000 us busy"));
+  const Row crowded =
+      Warned(UserRow("user/" + std::string(90, 'n') + "/saxpy/gsize:65536/lsize:128", 2e9, 12e9),
+             {kBusy, kHostClock, kThrottled, kSlowClock, kIdleItems, kNoisy});
+  EXPECT_TRUE(Holds(FirstLine(crowded), "/saxpy/... 12.00 GB/s - 0.1% 1.000 us busy"));
   EXPECT_LE(Widest(Brief({crowded})), kConsoleColumns);
   // A built-in case keeps the rate that it is named for.
   EXPECT_EQ(FirstLine(Sampled("conv", {{"flops", 2e9}, {"bytes_per_second", 12e9}})),
@@ -136,12 +137,11 @@ TEST(Console, ShowsAUsersKernelsTimeAndTheRateThatLimitsIt) {
 }
 
 TEST(Console, ShowsNoRateForASmallLaunchAndSaysWhatWouldFillTheDevice) {
-  std::vector<Row> rows = {UserRow("a", 2e9, 12e9), UserRow("b", 5e12, 8e9), UserRow("c", 1, 1)};
-  rows[0].facts.warnings = rows[2].facts.warnings = {{kSmallLaunch, "--gsize=65536"}};
-  rows[1].facts.warnings = {{kSmallLaunch, "--gsize=256x256"}};
+  std::vector<Row> rows = {UserRow("a", 2e9, 12e9), UserRow("b", 5e12, 8e9)};
+  rows[0].facts.warnings = {{kSmallLaunch, "try --gsize=65536"}};
+  rows[1].facts.warnings = {{kSmallLaunch, "try --gsize=256x256"}};
   EXPECT_EQ(FirstLine(rows[0]), "a 1.000 us - 0.1% small launch");
-  EXPECT_TRUE(Holds(std::regex_replace(Brief(rows), std::regex("\n"), " "),
-                    "Try --gsize=256x256 or --gsize=65536, and"));
+  EXPECT_TRUE(Holds(Brief(rows), "\n a: try --gsize=65536\n b: try --gsize=256x256\n"));
   EXPECT_EQ(Detailed(rows).find("/s"), std::string::npos);
 }
 

@@ -30,9 +30,11 @@ uint64_t LongestRegularArray(const LaunchProblem& problem, const sim::Trace& tra
 // one index moves an access, which is a whole row in `table[key * width + column]`.
 Number HighestIndex(const LaunchProblem& problem, const Attempt& attempt, const Parameter& indices,
                     const std::vector<size_t>& targets) {
-  const Scalar scalar = indices.element.fields.front().scalar;
-  Number count =
-      std::ldexp(1.0L, static_cast<int>(8 * SizeOf(scalar)) - (IsSigned(scalar) ? 1 : 0));
+  Number count = UINT32_MAX;
+  for (const Field& field : indices.element.fields) {
+    const int bits = static_cast<int>(8 * SizeOf(field.scalar)) - (IsSigned(field.scalar) ? 1 : 0);
+    count = std::min(count, std::ldexp(1.0L, bits));
+  }
   for (const size_t i : targets) {
     const Parameter& target = problem.kernel.signature.parameters[i];
     if (target.kind != Parameter::kGlobal && target.kind != Parameter::kConstant) return 0;
@@ -49,6 +51,7 @@ Number HighestIndex(const LaunchProblem& problem, const Attempt& attempt, const 
 
 bool IsNoWorse(const LaunchProblem& problem, const Attempt& wider, const Attempt& before) {
   return IsUsable(wider.trace) && (!HasHazard(wider.trace) || HasHazard(before.trace)) &&
+         (!wider.trace.stored_non_finite || before.trace.stored_non_finite) &&
          wider.trace.coverage >= before.trace.coverage &&
          SizeObjection(problem, WithLengthsReached(problem, wider)).empty();
 }
@@ -69,7 +72,7 @@ Attempt WithFill(const LaunchProblem& problem, LaunchSpec launch, const std::str
 Attempt WithSpreadIndices(const LaunchProblem& problem, Attempt attempt) {
   const auto& parameters = problem.kernel.signature.parameters;
   const auto has_default_integers = [&](const Parameter& p) {
-    return p.HasContents() && !p.element.is_struct && !problem.given.Spec(p.name).fill &&
+    return p.HasContents() && !problem.given.Spec(p.name).fill &&
            attempt.launch.Spec(p.name).fill == SmallIntegers();
   };
   if (!problem.kernel.code || !IsUsable(attempt.trace) ||
@@ -82,10 +85,14 @@ Attempt WithSpreadIndices(const LaunchProblem& problem, Attempt attempt) {
     if (targets.empty() || !has_default_integers(parameters[i])) continue;
     const Number highest = HighestIndex(problem, attempt, parameters[i], targets);
     if (highest <= 2 * SmallIntegers().high) continue;
-    // The second range is for a kernel that reads before an index, or counts from 1.
-    for (const Number lowest : {Number{0}, SmallIntegers().low}) {
+    // The second range is for a kernel that reads before an index, or counts from 1. The third is
+    // for one whose accesses reach only the start of each row, so that `highest` is too high.
+    const Fill small = SmallIntegers();
+    for (const auto& [low, high] : {std::pair{Number{0}, highest},
+                                    {small.low, highest},
+                                    {0, std::floor(highest * small.high / (small.high + 1))}}) {
       Attempt wider =
-          WithFill(problem, attempt.launch, parameters[i].name, {Fill::kRange, lowest, highest});
+          WithFill(problem, attempt.launch, parameters[i].name, {Fill::kRange, low, high});
       const auto reaches_further = [&](size_t target) {
         return wider.trace.extents[target] > attempt.trace.extents[target];
       };

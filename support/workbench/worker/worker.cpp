@@ -191,6 +191,7 @@ class Worker {
     } else {
       reply.work = CountWork(problem, reply.launch);
       reply.synthetic_data = GeneratedBuffersThatSteer(problem.kernel, reply.launch);
+      reply.is_for_one_group = problem.kernel.code && !problem.kernel.usage.GroupsDiffer();
     }
     if (gives_answers) SaveAnswers(*launch, measured.outputs, request.answers);
     if (!request.dump_prefix.empty()) {
