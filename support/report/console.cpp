@@ -73,9 +73,9 @@ class ConsoleFormat : public Format {
       text += Wrap(fmt::format("{}: {}.", words.word, words.meaning), 0, 2) + "\n";
       if (!words.lists_details) continue;
       for (const auto& [name, detail] : details) {
-        text +=
-            fmt::format("{:{}}{}\n", "", kDetailIndent,
-                        Wrap(Printable(name + ": " + detail), kDetailIndent, kDetailIndent + 2));
+        text += fmt::format(
+            "{:{}}{}\n", "", kDetailIndent,
+            Wrap(Printable(fmt::format("{}: {}", name, detail)), kDetailIndent, kDetailIndent + 2));
       }
     }
     for (const Causes::Group& failure : long_failures_.Take()) {
