@@ -93,9 +93,10 @@ RunRecord::RunRecord(const Options& options, const message::Agenda& agenda,
     : options_(options),
       program_(ProgramName(options.arguments)),
       agenda_(agenda),
+      info_(DescribeRun(options, agenda)),
       log_problems_(options.output.format != "console" || options.output.is_quiet ||
                     options.output.display != nullptr || FileTakesStandardOutput(options.output)),
-      reporters_(OpenReporters(options, DescribeRun(options, agenda), std::move(standard_output))) {
+      reporters_(OpenReporters(options, info_, std::move(standard_output))) {
   std::map<std::string, int64_t> instances;
   for (const std::string& name : agenda.cases) {
     const std::string family = FamilyOf(name);
@@ -169,8 +170,7 @@ bool RunRecord::CanWrite() const {
 
 std::string RunRecord::Summaries(bool finished) const {
   std::string text = options_.program.case_source->Summary(rows_);
-  if (options_.settings.checks_health)
-    text += "\n" + JudgeHealth(agenda_.device, rows_, finished && options_.filter.empty()).Text();
+  if (options_.settings.checks_health) text += "\n" + JudgeHealth(info_, rows_, finished).Text();
   if (const std::string table = AnatomyTable(rows_); !table.empty()) text += "\n" + table;
   if (!finished || !SurveysDevice(options_)) return text;
   return text + "\n" +
@@ -193,7 +193,7 @@ bool RunRecord::Close(bool finished) {
   options_.program.case_source->SaveResults(agenda_.device, rows_);
   if (failures_ > 0) Log("{}: {} of {} runs failed\n", program_, failures_, runs_);
   const bool is_unsound =
-      options_.settings.checks_health && JudgeHealth(agenda_.device, rows_, finished).HasFailed();
+      options_.settings.checks_health && JudgeHealth(info_, rows_, finished).HasFailed();
   return failures_ == 0 && !is_unsound && CanWrite();
 }
 

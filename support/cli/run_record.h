@@ -54,6 +54,7 @@ class RunRecord {
   Options options_;
   std::string program_;
   message::Agenda agenda_;
+  RunInfo info_;
   // True if standard output is not a console table. Skips, failures and summaries then go to
   // standard error.
   bool log_problems_;

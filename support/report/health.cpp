@@ -350,8 +350,8 @@ std::string Health::Text() const {
   return text + fmt::format("Verdict: {}\n", Verdict());
 }
 
-Health JudgeHealth(const Device& device, const std::vector<Row>& rows, bool is_whole) {
-  return {Examiner(device, rows).Checks(), is_whole};
+Health JudgeHealth(const RunInfo& run, const std::vector<Row>& rows, bool finished) {
+  return {Examiner(run.device, rows).Checks(), finished && !run.has_filter};
 }
 
 }  // namespace clgauge

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/opencl/device.h"
+#include "support/report/format.h"
 #include "support/report/rows.h"
 
 namespace clgauge {
@@ -36,7 +36,7 @@ struct Health {
 const char* CodeOf(HealthCheck::Status status);
 HealthCheck::Status StatusWithCode(const std::string& code);
 
-// Unless `is_whole`, as after Ctrl-C or under a filter, the verdict cannot be "pass".
-Health JudgeHealth(const Device& device, const std::vector<Row>& rows, bool is_whole);
+// If the run has a filter, or has not `finished`, the verdict cannot be "pass".
+Health JudgeHealth(const RunInfo& run, const std::vector<Row>& rows, bool finished);
 
 }  // namespace clgauge

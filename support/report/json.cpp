@@ -236,9 +236,7 @@ class JsonFormat : public Format {
     std::string summary = "\"headlines\": " + Indented(HeadlineList(headlines_), 2);
     if (info_.checks_health) {
       summary +=
-          ",\n  \"health\": " +
-          Indented(HealthObject(JudgeHealth(info_.device, rows_, finished && !info_.has_filter)),
-                   2);
+          ",\n  \"health\": " + Indented(HealthObject(JudgeHealth(info_, rows_, finished)), 2);
     }
     return fmt::format("\n  ],\n  \"skipped\": [{}\n  ],\n  {},\n  \"finished\": {}\n}}\n",
                        skipped_, summary, finished);

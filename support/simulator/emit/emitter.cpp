@@ -57,22 +57,15 @@ Instruction& Emitter::Emit(Op op, Register a, Register b, int64_t immediate) {
 
 Register Emitter::Compute(Op op, Scalar type, Register a, Register b, Register c,
                           int64_t immediate) {
-  Instruction in{.op = op,
-                 .type = type,
-                 .is_sampling = sampling_,
-                 .a = a,
-                 .b = b,
-                 .c = c,
-                 .line = line_,
-                 .file = file_,
-                 .immediate = immediate};
   if (op <= Op::kAdvance && a < 0 && b < 0 && c < 0) {
-    return Constant(Evaluate(in, ConstantIn(a), ConstantIn(b), ConstantIn(c)));
+    return Constant(Evaluate({.op = op, .type = type, .immediate = immediate}, ConstantIn(a),
+                             ConstantIn(b), ConstantIn(c)));
   }
   if (op == Op::kSelect && a < 0) return ConstantIn(a) != 0 ? b : c;
-  in.result = NewRegister();
-  Emit(op) = in;
-  return in.result;
+  Instruction& in = Emit(op, a, b, immediate);
+  in.type = type;
+  in.c = c;
+  return in.result = NewRegister();
 }
 
 Register Emitter::Function(std::string_view name, Scalar type, Register a, Register b, Register c) {
