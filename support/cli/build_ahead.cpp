@@ -21,9 +21,8 @@
 namespace clgauge {
 namespace {
 
-// NVIDIA's driver makes contexts one at a time, 0.13 s each, so more builders are not always
-// faster.
-constexpr size_t kCasesForBuilder = 7;
+// On an H100, a builder's context takes about half as long to make as a case's programs.
+constexpr size_t kCasesForBuilder = 4;
 constexpr size_t kMostBuilders = 16;
 // On two processors, preparing every case twice cost more time than it saved.
 constexpr size_t kFewestProcessors = 4;
@@ -47,18 +46,26 @@ void RunBuilders(Session& session, std::vector<std::string> command,
   std::vector<ChildProcess*> pool;
   for (ChildProcess& builder : builders) pool.emplace_back(&builder)->Start(command);
 
-  const auto build = [&](size_t builder, size_t batch) {
+  const auto ask = [&](size_t builder, const message::Batch& batch) {
     Timeout timeout{.relaxed_seconds = session.settings().timeout_seconds};
-    builders[builder].Send(batches[batch]);
+    builders[builder].Send(batch);
     builders[builder].Receive<message::Batch>(timeout);
   };
+  const auto build = [&](size_t builder, size_t batch) { ask(builder, batches[batch]); };
+  // The builders make their contexts in turn. NVIDIA's driver needs 0.13 s for each, and if they
+  // all ask at once, none gets its own before the last does.
+  const auto open_device = [&](size_t builder) { ask(builder, {}); };
   const auto keep_alive = [&] {
     session.Progress();
     return true;
   };
   // Neighbouring cases share programs, so builders that began together would repeat each other.
-  RunInPool(pool,
-            {batches.size(), build, keep_alive, /*spreads_out=*/true, /*stops_children=*/true});
+  RunInPool(pool, {.job_count = batches.size(),
+                   .run = build,
+                   .go_on = keep_alive,
+                   .prepare = open_device,
+                   .spreads_out = true,
+                   .stops_children = true});
 }
 
 class SilentReporter : public benchmark::BenchmarkReporter {
@@ -73,10 +80,14 @@ void BuildCases(Options options) {
   settings.clock_ramp_seconds = 0;  // A clock ramp would block the other builders.
   settings.max_memory = std::min(kBuilderBufferBytes, settings.max_memory.value_or(UINT64_MAX));
   RegisterLateCases(settings);
-  const Runner runner(Open(ChooseDevices(FindPlatforms(), options.devices).devices.front()),
-                      settings, nullptr);
-  SilentReporter reporter;
+  const std::vector<Platform> platforms = FindPlatforms();
   const Channel channel = Channel::ToParent();
+  // The parent sends an empty batch when it is this builder's turn to make its context.
+  if (!channel.Receive<message::Batch>()) return;
+  Runner runner(Open(ChooseDevices(platforms, options.devices).devices.front()), settings, nullptr);
+  runner.Run([] { return std::nullopt; });  // Makes the context.
+  channel.Send(message::Batch{});
+  SilentReporter reporter;
   while (const auto batch = channel.Receive<message::Batch>()) {
     RunBenchmarks(batch->cases, {}, reporter);
     channel.Send(message::Batch{});

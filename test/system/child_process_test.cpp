@@ -86,10 +86,48 @@ TEST(ProcessPool, TheOtherChildrenTakeOverALostOnesJobs) {
       Order(children[child], job == 1 ? "crash" : "hello");
       ++runs[job];
     };
-    RunInPool(pool, {runs.size(), run, [] { return true; }, spreads_out, /*stops_children=*/true});
+    RunInPool(pool,
+              {runs.size(), run, [] { return true; }, {}, spreads_out, /*stops_children=*/true});
     for (const std::atomic<int>& count : runs) EXPECT_EQ(count, 1);
     for (const ChildProcess& child : children) EXPECT_FALSE(child.IsRunning());
   }
+}
+
+TEST(ProcessPool, PreparesOneChildAtATimeWhileTheOthersWork) {
+  std::vector<ChildProcess> children(3);
+  std::vector<ChildProcess*> pool;
+  for (ChildProcess& child : children) pool.emplace_back(&child)->Start({SCRIPTED_CHILD});
+  std::vector<size_t> prepared;
+  std::atomic<bool> second_has_begun = false;
+  std::vector<size_t> workers;
+  std::atomic<int> runs = 0;
+  const auto prepare = [&](size_t child) {
+    prepared.push_back(child);
+    if (prepared.size() == 1) return;
+    second_has_begun = true;
+    while (runs < 5) std::this_thread::yield();
+  };
+  const auto run = [&](size_t child, size_t /*job*/) {
+    while (!second_has_begun) std::this_thread::yield();
+    workers.push_back(child);
+    ++runs;
+  };
+  RunInPool(pool, {5, run, [] { return true; }, prepare});
+  ASSERT_EQ(prepared.size(), 2);  // No job was left for the third.
+  EXPECT_EQ(workers, std::vector(5, prepared.front()));
+}
+
+TEST(ProcessPool, PreparesNoChildAfterOneIsLostThere) {
+  std::vector<ChildProcess> children(2);
+  std::vector<ChildProcess*> pool;
+  for (ChildProcess& child : children) pool.emplace_back(&child)->Start({SCRIPTED_CHILD});
+  int prepared = 0;
+  const auto prepare = [&](size_t child) {
+    ++prepared;
+    Order(children[child], "crash");
+  };
+  RunInPool(pool, {1, [](size_t, size_t) { ADD_FAILURE(); }, [] { return true; }, prepare});
+  EXPECT_EQ(prepared, 1);
 }
 
 TEST(ProcessPool, StartsNoJobAfterItIsToldToStop) {
