@@ -1,6 +1,7 @@
 #include "bench/shared/route.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "support/measure/host_timed.h"
@@ -13,22 +14,20 @@ namespace {
 // transfer itself.
 constexpr uint64_t kLargestWarmedTransfer = 256 * kMiB;
 constexpr uint64_t kSmallestCachedBlock = kGiB;
-// A pinned block is kept for reuse only if this many times its size still fits in host memory.
+// A pinned block is kept for reuse only if this many times its size fits in host memory.
 // Otherwise the block might make the first case of another family skip for lack of memory.
-constexpr uint64_t kRoomBesideCachedBlock = 3;
+constexpr uint64_t kRoomForCachedBlock = 4;
 
-// A large pinned block that is kept for later cases, since pinning takes up to half a second per
-// GiB.
-struct CachedPinnedBlock {
-  HostBuffer block;
-};
+// Pinning takes up to half a second per GiB, so large pinned blocks are kept for later cases. A
+// transfer in both directions needs two.
+using PinnedBlocks = std::array<HostBuffer, 2>;
 
 Payload AffordablePayload(Session& session, uint64_t bytes, const Footprint& footprint) {
   const uint64_t staged = session.device().shares_host_memory ? 0 : footprint.staged * bytes;
   const MemoryNeed need{.device = footprint.on_device * bytes,
                         .host = footprint.on_host * bytes + staged,
                         .largest_buffer = bytes};
-  HostBuffer& cached = session.reuse_cache().Of<CachedPinnedBlock>().block;
+  auto& cached = session.reuse_cache().Of<PinnedBlocks>();
   if (!session.memory().Fits(need)) cached = {};
   session.memory().Require(need);
   if (footprint.on_host > 0) RequireTimeToUpload(session, bytes);
@@ -36,14 +35,22 @@ Payload AffordablePayload(Session& session, uint64_t bytes, const Footprint& foo
 }
 
 HostBuffer PinnedOrCached(Session& session, uint64_t bytes) {
-  HostBuffer& cached = session.reuse_cache().Of<CachedPinnedBlock>().block;
-  if (bytes < kSmallestCachedBlock || cached.pages.use_count() > 1)
-    return AllocatePinned(session, bytes);
-  if (cached.bytes >= bytes) return {cached.pages, bytes, cached.lease};
-  cached = {};
-  HostBuffer pinned = AllocatePinned(session, bytes);
-  if (session.memory().Fits({.host = kRoomBesideCachedBlock * bytes})) cached = pinned;
-  return pinned;
+  if (bytes < kSmallestCachedBlock) return AllocatePinned(session, bytes);
+  auto& blocks = session.reuse_cache().Of<PinnedBlocks>();
+  HostBuffer& cached = blocks[blocks[0].pages.use_count() > 1 ? 1 : 0];
+  const auto may_keep = [&](uint64_t size) {
+    return session.memory().Fits({.host = kRoomForCachedBlock * size, .largest_buffer = size});
+  };
+  if (cached.bytes < bytes) {
+    // Sizes run in rising order. When a block has proved too small, pin one for the largest size.
+    const uint64_t largest = std::ranges::max(session.settings().Sizes({kLargestUsualTransfer})) +
+                             Payload::kLargestShift;
+    const bool is_outgrown = std::exchange(cached, {}).bytes > 0;
+    if (!may_keep(bytes)) return AllocatePinned(session, bytes);
+    cached = AllocatePinned(session,
+                            is_outgrown && may_keep(largest) ? std::max(bytes, largest) : bytes);
+  }
+  return {cached.pages, bytes, cached.lease};
 }
 
 }  // namespace

@@ -14,6 +14,8 @@
 
 namespace clgauge {
 
+inline constexpr uint64_t kLargestUsualTransfer = 6 * kGiB;
+
 // How many buffers of the case's size a transfer mode needs.
 struct Footprint {
   uint64_t on_host = 1;

@@ -21,8 +21,8 @@ inline void MarkZeroCopy(Workload& workload) {
 }
 
 inline void TransferSizes(Benchmark* cases) {
-  cases->ArgName("bytes")->Apply(
-      UsualSizes<4 * kKiB, kMiB, 32 * kMiB, 512 * kMiB, kGiB, 2 * kGiB, 4 * kGiB, 6 * kGiB>);
+  cases->ArgName("bytes")->Apply(UsualSizes<4 * kKiB, kMiB, 32 * kMiB, 512 * kMiB, kGiB, 2 * kGiB,
+                                            4 * kGiB, kLargestUsualTransfer>);
 }
 
 // For a transfer mode that times the parts of another mode, whose cases already cover all the

@@ -19,10 +19,11 @@ namespace clgauge {
 namespace {
 
 constexpr uint64_t kWordsInSweepGroup = 16384;
-constexpr uint64_t kReadBackBytes = 16 * kMiB;
-// An H100 fills pinned memory five times as fast, but pinning it takes 20 ms.
-constexpr uint64_t kSmallestReadPinned = 512 * kMiB;
-constexpr size_t kJudgingThreads = 8;  // Enough for verification to keep up with the read-back.
+// An output is read back in 32 parts, within these limits. Each part costs the start of a thread
+// for each processor, which takes as long as an H100 needs to send 16 MiB.
+constexpr uint64_t kReadBackParts = 32;
+constexpr uint64_t kSmallestReadBack = 16 * kMiB;
+constexpr uint64_t kLargestReadBack = 64 * kMiB;
 constexpr double kTolerableSweepSeconds = 5;  // A sweep this short is allowed whatever the budget.
 // The fill's index among the arguments of `sweep` in kernels/harness.cl.
 constexpr cl_uint kSweepFillArgument = 4;
@@ -65,6 +66,26 @@ uint32_t Judge(const Verifier& verifier, uint64_t offset, std::span<const std::b
     digest += Digest(mine, offset + i * slice);
   });
   return digest;
+}
+
+// An H100 fills pinned memory five times as fast as pageable memory. Pinning takes longer than the
+// read itself, so the memory is kept for the next case. Like the checks' other memory, it is not
+// counted against the memory limit, and so cannot make that case skip.
+struct PinnedReadBack {
+  std::shared_ptr<std::byte> pages;
+  uint64_t bytes = 0;
+};
+
+std::shared_ptr<std::byte> ReadBackMemory(Session& session, uint64_t bytes) {
+  auto& pinned = session.reuse_cache().Of<PinnedReadBack>();
+  if (pinned.bytes >= bytes) return pinned.pages;
+  bytes = RoundUp(bytes, kMiB);  // Parts differ a little with the verifier's granule.
+  const bool is_worth_pinning = bytes >= kSmallestReadBack &&
+                                !session.device().shares_host_memory &&
+                                session.memory().Fits({.host = bytes, .largest_buffer = bytes});
+  if (!is_worth_pinning) return AllocatePages(bytes);
+  pinned = {AllocatePinned(session, bytes).pages, bytes};
+  return pinned.pages;
 }
 
 // Whether `word` has either 16-bit half of kPoison, or is a NaN that may have been computed from
@@ -126,11 +147,10 @@ uint32_t Output::Sweep() {
 }
 
 uint32_t Output::VerifyOnHost(const Verifier& verifier) const {
-  const uint64_t step = std::min(buffer_.bytes, RoundUp(kReadBackBytes, WordGranule(verifier)));
-  const bool pins = buffer_.bytes >= kSmallestReadPinned && !session_.device().shares_host_memory &&
-                    session_.memory().Fits({.host = 2 * step});
-  const std::shared_ptr<std::byte> memory =
-      pins ? AllocatePinned(session_, 2 * step).pages : AllocatePages(2 * step);
+  const uint64_t wanted =
+      std::clamp(buffer_.bytes / kReadBackParts, kSmallestReadBack, kLargestReadBack);
+  const uint64_t step = std::min(buffer_.bytes, RoundUp(wanted, WordGranule(verifier)));
+  const std::shared_ptr<std::byte> memory = ReadBackMemory(session_, 2 * step);
   const auto read = [&](uint64_t offset) {
     const std::span part(memory.get() + offset % (2 * step),
                          std::min(step, buffer_.bytes - offset));
@@ -142,7 +162,7 @@ uint32_t Output::VerifyOnHost(const Verifier& verifier) const {
   for (uint64_t offset = 0; offset < buffer_.bytes; offset += step) {
     // Verify each part while the next one is being read back.
     const bool is_last = offset + step >= buffer_.bytes;
-    const size_t threads = verifier.is_thread_safe && offset > 0 ? kJudgingThreads : 1;
+    const size_t threads = verifier.is_thread_safe && offset > 0 ? UsableProcessors() : 1;
     std::future judged = std::async(is_last ? std::launch::deferred : std::launch::async, Judge,
                                     std::cref(verifier), offset, part, threads);
     if (!is_last) part = read(offset + step);

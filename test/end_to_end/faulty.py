@@ -43,6 +43,7 @@ def nvidia(major):
 
 
 AS_GPU = {CL_DEVICE_TYPE: ulong(4)}
+DISCRETE = AS_GPU | {CL_DEVICE_HOST_UNIFIED_MEMORY: uint(0)}
 # The fixture's own kernels. Sparing them leaves a fault for the family's check to find.
 HARNESS = "spin,sweep,probe"
 # Lets a device without half run the kernels that need it.

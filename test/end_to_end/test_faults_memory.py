@@ -4,7 +4,7 @@ import os
 import pytest
 
 import faulty
-from faulty import ulong
+from faulty import DISCRETE, ulong
 
 MIB = 1 << 20
 RAM = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -50,7 +50,7 @@ def test_no_mapped_buffer_is_written(bench_all, driver):
 
 
 def test_a_map_in_place_is_noticed_on_a_device_that_claims_memory_of_its_own(bench_all, driver):
-    discrete = driver(info={**faulty.AS_GPU, faulty.CL_DEVICE_HOST_UNIFIED_MEMORY: faulty.uint(0)})
+    discrete = driver(info=DISCRETE)
     run = transfers(bench_all, ["h2d/unmap_only", "d2h/map_only"], "--runs=2", env=discrete.env)
     assert [row["label"] for row in run.measured.values()] == ["zero-copy; host clock"] * 2
 
@@ -89,6 +89,29 @@ def test_pinned_modes_cross_to_a_separate_device_buffer(bench_all, driver):
     transfers(bench_all, ["h2d/pinned", "d2h/pinned"], "--runs=2", "--warmup=0", env=watcher.env)
     assert (len(watcher.lines("upload")), len(watcher.lines("download"))) == (2, 2)
     assert watcher.lines("unfair: a copy within host memory") == []
+
+
+@pytest.mark.skipif(RAM < 12000 * MIB, reason="this machine has too little memory")
+def test_rising_sizes_pin_twice_and_the_next_mode_not_at_all(bench_all, driver):
+    watcher = driver(info=DISCRETE, watch_uploads=1)
+    run = bench_all(f"^transfer/(h2d/pinned|d2h/pinned/bytes:{1024 * MIB})", "--runs=1",
+                    "--size=1024M,1025M,1026M", "--budget=9", "--max-memory=5G", env=watcher.env)
+    assert [row["verified"] for row in run.rows] == [1] * 4
+    assert watcher.lines("pinned") == ["pinned MiB 1024", "pinned MiB 1026"]
+
+
+def test_outputs_share_pinned_memory_that_makes_no_case_skip(bench_all, driver):
+    def run(**faults):
+        watcher = driver(info=DISCRETE, watch_uploads=1, **faults)
+        # The second case needs 88 MiB on the host, which leaves no room for the pinned 33.
+        result = bench_all("^conv/vector/.*:3/channels:1", "--size=2100,3350", "--runs=1",
+                           "--max-memory=100M", env=watcher.env)
+        assert watcher.lines("pinned") == ["pinned MiB 33"]
+        return result
+
+    assert [row["verified"] for row in run().rows] == [1, 1]
+    stale = run(copy="marker", copies="read", larger_than=MIB)
+    assert ["wrong output" in reason for reason in stale.failed.values()] == [True] * 2
 
 
 def test_a_map_is_not_timed_by_its_event(bench_all, driver):

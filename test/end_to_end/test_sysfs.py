@@ -6,10 +6,9 @@ import time
 import pytest
 
 import faulty
-from faulty import AS_GPU, FIRST, QUICK, text, uint
+from faulty import DISCRETE, FIRST, QUICK, text, uint
 
 ADDRESS = "0001:c1:1f.0"
-DISCRETE = AS_GPU | {faulty.CL_DEVICE_HOST_UNIFIED_MEMORY: uint(0)}
 BY_KHR = DISCRETE | {faulty.CL_DEVICE_EXTENSIONS: text("cl_khr_pci_bus_info"),
                      0x410F: uint(1) + uint(0xC1) + uint(0x1F) + uint(0)}
 BY_TOPOLOGY = DISCRETE | {faulty.CL_DEVICE_EXTENSIONS: text("cl_amd_device_attribute_query"),

@@ -31,13 +31,6 @@ def test_every_mode_moves_and_counts_any_size(bench_all, size):
             assert row["bytes_per_second"] * row["real_time"] / 1e9 == pytest.approx(moved)
 
 
-def test_a_large_pinned_block_serves_the_next_case_too(bench_all):
-    run = bench_all("^transfer/(h2d|d2h)/pinned", f"--size={1024 * MIB}", "--runs=1", "--budget=9")
-    if any("memory" in skip["reason"] for skip in run.skipped.values()):
-        pytest.skip("this machine has too little memory")
-    assert [row["verified"] for row in run.rows] == [1, 1]
-
-
 def test_a_host_pointer_that_is_read_in_place_has_a_time_and_no_rate(bench_all):
     run = bench_all("^transfer/h2d/.*:1048576/", "--cpu", "--runs=2")
     zero_copy = {name: row for name, row in run.measured.items() if "zero-copy" in row["label"]}

@@ -5,7 +5,7 @@
 //   LARGER_THAN=N       Only copies and buffers of more than N bytes are struck.
 //   ALLOCATION=when     create, write (any transfer), launch, or event (the launch's status).
 //   WATCH_UPLOADS=1     Large uploads and downloads are logged, with what makes them unfair, and
-//                       an upload with its first word.
+//                       an upload with its first word. So is the size of each pinned buffer.
 // Filling, writing or copying to a buffer whose map works on a copy is logged as undefined.
 #include <sys/mman.h>
 
@@ -89,6 +89,8 @@ cl_mem Create(cl_context context, cl_mem_flags flags, size_t bytes, void* host, 
     if (status != nullptr) *status = static_cast<cl_int>(Number("STATUS", -4));
     return nullptr;
   }
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0 && !Setting("WATCH_UPLOADS").empty())
+    Log("pinned MiB " + std::to_string(bytes >> 20));
   cl_mem buffer = below.clCreateBuffer(context, flags, bytes, host, status);
   Forget(buffer);
   const std::lock_guard lock(mutex);
