@@ -74,6 +74,7 @@ target_sources(clgauge_families PRIVATE
   shared/recurrence.cpp
   shared/rereading.cpp
   shared/route.cpp
+  shared/tensor_map.cpp
 )
 target_link_libraries(clgauge_families PUBLIC clgauge_cli)
 # One translation unit, so that C++ and not the linker defines the order of registration.

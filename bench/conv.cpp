@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/shared/tensor_map.h"
 #include "bench/shared/tuned_rungs.h"
 #include "bench/shared/word_sums.h"
 #include "kernels/conv.cl.h"
@@ -17,6 +18,7 @@ constexpr uint64_t kRowAlignment = 32;  // In floats; one cache line of a GPU.
 constexpr uint64_t kSpareRows = 16;     // More than any kernel's tile overhangs.
 // The size of the kernel's arguments other than the weights, with padding.
 constexpr size_t kOtherArgumentBytes = 64;
+constexpr cl_uint kWeightsArgument = 7;
 
 struct ConvProblem {
   uint64_t size;
@@ -42,6 +44,7 @@ struct ConvShape {
   uint64_t rows = 1;
   bool any_group_size = false;
   std::vector<Define> defines;
+  bool by_tma = false;
 };
 
 const std::map<std::string, ConvShape> kLowerConvRungs = {
@@ -52,6 +55,10 @@ const std::map<std::string, ConvShape> kLowerConvRungs = {
 };
 const std::vector<std::string> kGpuConvBlocks = {"4x2", "4x4", "4x8"};
 const std::vector<std::string> kCpuConvBlocks = {"strip8x8", "strip16x4"};
+// This block has Hopper's tensor memory accelerator (TMA) copy its input to local memory.
+const std::string kTmaBlock = "4x4_tma";
+// Smaller filters are limited by memory bandwidth alone, and are slower with kTmaBlock.
+constexpr uint64_t kSmallestTmaFilter = 7;
 
 // The blocks for GPUs, and then the simpler kernels, the likeliest winner first.
 std::vector<std::string> BlocksForAnyDriver() {
@@ -60,9 +67,11 @@ std::vector<std::string> BlocksForAnyDriver() {
   return blocks;
 }
 
-std::vector<std::string> BlocksToTry(Session& session) {
+std::vector<std::string> BlocksToTry(Session& session, const ConvProblem& problem) {
   const Device& device = session.device();
   if (IsPoclCpu(device)) return {OwnVectorWidth(device) >= 16 ? "strip16x4" : "strip8x8"};
+  if (problem.filter >= kSmallestTmaFilter && CanMakeTensorMaps(session))
+    return {kTmaBlock, "4x2", "4x4"};
   if (TunedShapesAreKnownToWin(session)) return device.IsCpu() ? kCpuConvBlocks : kGpuConvBlocks;
   std::vector<std::string> blocks = BlocksForAnyDriver();
   if (device.IsCpu()) {
@@ -85,13 +94,17 @@ ConvShape BlockShape(const Device& device, const std::string& block) {
   }
   constexpr uint64_t kAcross = 32;
   // Tall blocks need so many registers that a large group would leave a compute unit half empty.
-  const uint64_t down = std::clamp<uint64_t>(device.max_group_size / kAcross, 1, rows > 4 ? 4 : 16);
+  // With the TMA, small groups hide each other's waits best.
+  const bool by_tma = block == kTmaBlock;
+  const uint64_t down =
+      std::clamp<uint64_t>(device.max_group_size / kAcross, 1, rows > 4 || by_tma ? 4 : 16);
   return {"registers",
           kAcross * down,
           kAcross * columns,
           down * rows,
           false,
-          {{"ITEMS", kAcross * down}, {"ACROSS", kAcross}, {"COLUMNS", columns}, {"ROWS", rows}}};
+          {{"ITEMS", kAcross * down}, {"ACROSS", kAcross}, {"COLUMNS", columns}, {"ROWS", rows}},
+          by_tma};
 }
 
 // The input repeats `period`, so the result repeats too. The host computes one period of the
@@ -145,13 +158,16 @@ class Convolution {
     const uint64_t groups = Product({DivideUp(problem_.size, shape.columns),
                                      DivideUp(problem_.size, shape.rows), problem_.channels});
     const Buffer stored = Upload(session_, weights_);
-    const auto pass_with = [&](const auto& last) {
+    const auto pass_with = [&](const auto&... last) {
       return Pass(kernel, groups, shape.group_size, out_->buffer(), in_.device,
                   KernelCount(problem_.size), KernelCount(problem_.Pitch()),
-                  KernelCount(problem_.filter), stored, last);
+                  KernelCount(problem_.filter), stored, last...);
     };
-    const Pass pass =
-        by_value ? pass_with(ByValue{std::as_bytes(std::span(weights_))}) : pass_with(stored);
+    const auto pass_with_weights = [&](const auto& weights) {
+      return shape.by_tma ? pass_with(weights, ByValue{MapOfInput(shape)}) : pass_with(weights);
+    };
+    const Pass pass = by_value ? pass_with_weights(ByValue{std::as_bytes(std::span(weights_))})
+                               : pass_with_weights(stored);
     const Work work{.unit = Unit::kFlop,
                     .per_sample = Product({2, weights_.size(), problem_.Pixels()}),
                     .least_traffic = 2 * problem_.Pixels() * sizeof(float),
@@ -163,10 +179,24 @@ class Convolution {
  private:
   cl::Kernel KernelOf(const ConvShape& shape, bool by_value) const {
     ProgramSpec program{kernels::conv, shape.defines};
-    program.defines.insert(program.defines.end(),
-                           {{"RUNG_" + shape.kernel, 1}, {"FILTER", problem_.filter}});
+    program.defines.insert(program.defines.end(), {{"RUNG_" + shape.kernel, 1},
+                                                   {"FILTER", problem_.filter},
+                                                   {"BY_TMA", shape.by_tma ? 1 : 0}});
+    if (shape.by_tma) UseTensorMaps(session_, program, 1);
     if (!by_value) program.defines.emplace_back("WEIGHTS_IN_BUFFER", 1);
     return session_.Kernel(program, "convolve");
+  }
+
+  // Returns the input's tensor map, which treats the channels as one tall matrix. The TMA copies
+  // one tile's input at a time, with its rows rounded up to 16 bytes.
+  std::vector<std::byte> MapOfInput(const ConvShape& shape) const {
+    return MakeTensorMaps(session_,
+                          {{.buffer = in_.device,
+                            .element_bytes = sizeof(float),
+                            .columns = problem_.Pitch(),
+                            .rows = problem_.channels * problem_.InputRows(),
+                            .box_columns = RoundUp(shape.columns + problem_.filter - 1, 4),
+                            .box_rows = shape.rows + problem_.filter - 1}});
   }
 
   bool TakesWeightsByValue(const ConvShape& shape) const {
@@ -175,8 +205,8 @@ class Convolution {
     if (kOtherArgumentBytes + bytes > room) return false;
     // Mesa 22 reports enough room for arguments, but rejects a struct like this one.
     const cl::Kernel kernel = KernelOf(shape, true);
-    const cl_uint last = kernel.getInfo<CL_KERNEL_NUM_ARGS>() - 1;
-    return clSetKernelArg(kernel(), last, bytes, weights_.data()) != CL_INVALID_ARG_SIZE;
+    return clSetKernelArg(kernel(), kWeightsArgument, bytes, weights_.data()) !=
+           CL_INVALID_ARG_SIZE;
   }
 
   Session& session_;
@@ -235,14 +265,16 @@ BENCHMARK_REGISTER_F(Conv, Tiled)->Name("conv/tiled")->Apply(ConvProblems)->UseM
 class TunedConv : public Conv {
  protected:
   TunedConv() {
-    TunedOver({{.name = "block", .on_gpu = BlocksForAnyDriver(), .on_cpu = kCpuConvBlocks}});
+    std::vector<std::string> blocks = BlocksForAnyDriver();
+    blocks.push_back(kTmaBlock);
+    TunedOver({{.name = "block", .on_gpu = blocks, .on_cpu = kCpuConvBlocks}});
   }
 };
 
 BENCHMARK_DEFINE_F(TunedConv, BestBlock)(benchmark::State& state) {
   const ConvProblem problem = ProblemOf(state);
   const Convolution conv(session(), problem);
-  Measure(state, {{"block", BlocksToTry(session())}}, [&](const Trial& trial) {
+  Measure(state, {{"block", BlocksToTry(session(), problem)}}, [&](const Trial& trial) {
     const std::string& block = trial.variant["block"];
     if (kLowerConvRungs.contains(block)) return conv.By(kLowerConvRungs.at(block));
     ConvShape shape = BlockShape(device(), block);

@@ -19,10 +19,16 @@ typedef struct {
 #define WEIGHTS const Weights weights
 #endif
 
+#if BY_TMA
+#define MAP_PARAMETER , const TensorMaps maps
+#else
+#define MAP_PARAMETER
+#endif
+
 #define CONVOLUTION(name)                                                                       \
   kernel void name(SLICED, global float* restrict outputs, global const float* restrict inputs, \
                    const uint size, const uint pitch, const uint filter,                        \
-                   global const float* restrict weight_array, WEIGHTS)
+                   global const float* restrict weight_array, WEIGHTS MAP_PARAMETER)
 
 // For a work-group whose tile is `columns` by `rows` pixels, declares the tile's corner (`left`,
 // `top`), and pointers `in` and `out` to the start of row `top` in the tile's channel.
@@ -110,10 +116,46 @@ CONVOLUTION(convolve) {
 #define TILE_ROWS (ITEMS / ACROSS * ROWS)
 #define LINE 32  // Floats in a cache line.
 #define TILE_LINES (ITEMS * COLUMNS * ROWS / LINE)
-#define LINES_AHEAD 32768
 
-// On NVIDIA, each work-group prefetches a tile's worth of the input, 4 MiB ahead, into the L2
-// cache. Memory is then read in address order, and the reads overlap with the group's arithmetic.
+#if BY_TMA
+// Hopper's tensor memory accelerator copies the group's whole input, its patch, to local memory.
+// The group then waits for global memory once, and spends almost no instructions on it.
+#define PATCH_PITCH (ACROSS * COLUMNS / 4 + PIECES - 1)  // In pieces.
+#define PATCH_PIECES ((TILE_ROWS + FILTER - 1) * PATCH_PITCH)
+// A work-group takes more local memory than its patch and barrier need, to limit occupancy. An
+// H100's compute unit then holds nine groups, and is 3% faster than with the twelve that would fit.
+#define LOCAL_PIECES (24 * 1024 / 16)
+#define LINES_AHEAD (7 * 1024 * 1024 / 128)
+
+// One work-item calls this. It waits for the patch at (x, y), and then prefetches as FetchAhead
+// below does. A prefetch before that would hold up the patches of the first groups.
+void FetchPatch(uint patch, ulong map, uint x, uint y, global const float* image, uint tile) {
+  const uint arrived = patch + 16 * PATCH_PIECES;
+  ulong phase;
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(arrived) : "memory");
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 %0, [%1], %2;"
+               : "=l"(phase)
+               : "r"(arrived), "n"(16 * PATCH_PIECES)
+               : "memory");
+  LOAD_BOX(patch, map, x, y, arrived);
+  asm volatile(
+      "{ .reg .pred done; again: mbarrier.try_wait.shared::cta.b64 done, [%0], %1; "
+      "@!done bra again; }" ::"r"(arrived),
+      "l"(phase)
+      : "memory");
+  const uint line = tile * TILE_LINES + LINES_AHEAD;
+  if (line + TILE_LINES <= SIZE * (PITCH / LINE)) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(image + (size_t)line * LINE),
+                 "n"(TILE_LINES * LINE * 4));
+  }
+}
+#else
+#define LINES_AHEAD (4 * 1024 * 1024 / 128)
+
+// On NVIDIA, each work-group prefetches a tile's worth of the input, LINES_AHEAD further on, into
+// the L2 cache. Memory is then read in address order, and the reads overlap with the group's
+// arithmetic.
 void FetchAhead(global const float* image, uint tile) {
 #if INLINE_PTX
   const uint line = tile * TILE_LINES + LINES_AHEAD + LOCAL_ID;
@@ -122,11 +164,12 @@ void FetchAhead(global const float* image, uint tile) {
   }
 #endif
 }
+#endif
 
 void StorePiece(global float* to, float4 piece) {
-#if INLINE_PTX && ROWS <= 2
-  // Blocks of few rows are used for small filters, which are limited by memory bandwidth. A
-  // streaming store marks the results to be evicted from the cache first.
+#if INLINE_PTX && (ROWS <= 2 || BY_TMA)
+  // These blocks come close to the memory's bandwidth. A streaming store marks the results to be
+  // evicted from the cache first.
   asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(piece.x), "f"(piece.y),
                "f"(piece.z), "f"(piece.w));
 #else
@@ -136,18 +179,35 @@ void StorePiece(global float* to, float4 piece) {
 
 __attribute__((reqd_work_group_size(ITEMS, 1, 1))) CONVOLUTION(convolve) {
   FIND_TILE(SIZE, PITCH, ACROSS * COLUMNS, TILE_ROWS);
-  FetchAhead(in - (size_t)top * PITCH, GROUP_ID % (across * down));
+  global const float* image = inputs + channel * (SIZE + FILTER - 1) * PITCH;
+  // This is channel * SIZE + top, the tile's first row in `outputs`, in fewer instructions.
+  const uint row = GROUP_ID / across * TILE_ROWS - (uint)channel * (down * TILE_ROWS - SIZE);
   const uint x = left + LOCAL_ID % ACROSS * COLUMNS;
   const uint y = LOCAL_ID / ACROSS * ROWS;
+#if BY_TMA
+#define FROM_PITCH PATCH_PITCH
+  local float4 patch[LOCAL_PIECES] __attribute__((aligned(128)));
+  if (LOCAL_ID == 0 && IS_MAP_OF(maps, 0, inputs)) {
+    ulong map;
+    FIND_MAPS(map, "convolve_param_8");
+    FetchPatch((uint)(size_t)patch, map, left, row + (uint)channel * (FILTER - 1), image,
+               GROUP_ID % (across * down));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  local const float4* from = patch + (y * PATCH_PITCH + LOCAL_ID % ACROSS * (COLUMNS / 4));
+#else
+#define FROM_PITCH (PITCH / 4)
+  FetchAhead(image, GROUP_ID % (across * down));
+  global const float4* from = (global const float4*)(in + y * PITCH + x);
+#endif
 #if SIZE % (ACROSS * COLUMNS) != 0 || SIZE % TILE_ROWS != 0
   if (x >= SIZE || top + y >= SIZE) return;
 #endif
-  global const float4* from = (global const float4*)(in + y * PITCH + x);
-  global float* to = out + y * SIZE;
+  global float* to = outputs + (row + y) * SIZE;
   float sums[ROWS][COLUMNS] = {{0.0f}};
   UNROLLED for (int r = 0; r < ROWS + FILTER - 1; ++r) {
     float line[4 * PIECES];
-    UNROLLED for (int p = 0; p < PIECES; ++p) vstore4(from[r * (PITCH / 4) + p], p, line);
+    UNROLLED for (int p = 0; p < PIECES; ++p) vstore4(from[r * FROM_PITCH + p], p, line);
     UNROLLED for (int i = FILTER - 1; i >= 0; --i) {
       if (r - i < 0 || r - i >= ROWS) continue;
       UNROLLED for (int j = 0; j < FILTER; ++j) {

@@ -1,6 +1,7 @@
 // C = A * B for halves, with float sums, by NVIDIA's mma.sync instruction. A work-group computes a
 // tile of 128 x 128 results, and copies the operands to local memory asynchronously while it
-// multiplies. The operands are PADDED x PADDED, with zeros beyond N.
+// multiplies. The operands are PADDED x PADDED, with zeros beyond N. A is stored by rows and B by
+// columns.
 
 #define TILE_M 128
 #define TILE_N 128
@@ -44,26 +45,24 @@ void StorePair(global float* c, uint2 own, uint2 first, uint2 step, float left, 
 // Each of four warps computes 64 x 64 results. Local memory holds two slabs, each with the operands
 // for DEPTH values of k: one is in use while the other is loaded.
 #define DEPTH 32
-// The pitches count pieces of eight halves. Each row is padded by one piece, so that a column's
-// pieces lie in different banks.
-#define A_PITCH (DEPTH / 8 + 1)
-#define B_PITCH (TILE_N / 8 + 1)
-#define SLAB_PIECES (TILE_M * A_PITCH + DEPTH * B_PITCH)
+// A slab has a line for each row of the tile, and then one for each column. The pitch counts pieces
+// of eight halves. Each line is padded by one piece, so that neighbouring lines start in different
+// banks.
+#define PITCH (DEPTH / 8 + 1)
+#define SLAB_PIECES ((TILE_M + TILE_N) * PITCH)
 
 void RequestSlab(uint slab, global const ushort* a, global const ushort* b) {
   UNROLLED for (int part = 0; part < 4; ++part) {
-    const uint row = part * 32 + LOCAL_ID / 4;
-    COPY(slab + 16 * (row * A_PITCH + LOCAL_ID % 4), a + row * PADDED + LOCAL_ID % 4 * 8);
-    const uint k = part * 8 + LOCAL_ID / 16;
-    COPY(slab + 16 * (TILE_M * A_PITCH + k * B_PITCH + LOCAL_ID % 16),
-         b + k * PADDED + LOCAL_ID % 16 * 8);
+    const uint line = part * 32 + LOCAL_ID / 4, piece = LOCAL_ID % 4;
+    COPY(slab + 16 * (line * PITCH + piece), a + line * PADDED + piece * 8);
+    COPY(slab + 16 * ((TILE_M + line) * PITCH + piece), b + line * PADDED + piece * 8);
   }
 }
 
-#define LOAD_SQUARE(how, words, from)                                                    \
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];" \
-               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])          \
-               : "r"(from)                                                               \
+#define LOAD_SQUARE(words, from)                                                  \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];" \
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])   \
+               : "r"(from)                                                        \
                : "memory")
 
 kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(
@@ -76,11 +75,9 @@ kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(
   const uint warp_top = LOCAL_ID / 64 * 64;
   const uint warp_left = LOCAL_ID / 32 % 2 * 64;
   // For ldmatrix, each lane gives the address of one line of eight halves in a 16 x 16 square.
-  const uint my_a = 16 * ((warp_top + LOCAL_ID % 16) * A_PITCH + LOCAL_ID % 32 / 16);
-  const uint my_b =
-      16 * (TILE_M * A_PITCH + LOCAL_ID % 16 * B_PITCH + warp_left / 8 + LOCAL_ID % 32 / 16);
+  const uint my_piece = LOCAL_ID % 16 * PITCH + LOCAL_ID % 32 / 16;
   a += (size_t)corner.y * PADDED;
-  b += corner.x;
+  b += (size_t)corner.x * PADDED;
   RequestSlab(slabs, a, b);
 
   float d[128] = {0};
@@ -89,15 +86,15 @@ kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(
     asm volatile("cp.async.wait_all;" ::: "memory");
     barrier(CLK_LOCAL_MEM_FENCE);
     a += DEPTH;
-    b += DEPTH * PADDED;
+    b += DEPTH;
     if (slab + 1 < PADDED / DEPTH) RequestSlab(slabs + (slab + 1) % 2 * 16 * SLAB_PIECES, a, b);
-    const uint at = slabs + slab % 2 * 16 * SLAB_PIECES;
+    const uint at = slabs + 16 * (slab % 2 * SLAB_PIECES + my_piece);
     UNROLLED for (int k = 0; k < DEPTH; k += 16) {
       uint of_a[4][4];
       uint of_b[4][4];
       UNROLLED for (int i = 0; i < 4; ++i) {
-        LOAD_SQUARE("", of_a[i], at + my_a + 16 * (16 * i * A_PITCH + k / 8));
-        LOAD_SQUARE(".trans", of_b[i], at + my_b + 16 * (k * B_PITCH + 2 * i));
+        LOAD_SQUARE(of_a[i], at + 16 * ((warp_top + 16 * i) * PITCH + k / 8));
+        LOAD_SQUARE(of_b[i], at + 16 * ((TILE_M + warp_left + 16 * i) * PITCH + k / 8));
       }
       UNROLLED for (int i = 0; i < 4; ++i) {
         UNROLLED for (int j = 0; j < 8; ++j) {
@@ -106,7 +103,7 @@ kernel __attribute__((reqd_work_group_size(128, 1, 1))) void multiply(
               "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
               : D4(32 * i + 4 * j)
               : "r"(of_a[i][0]), "r"(of_a[i][1]), "r"(of_a[i][2]), "r"(of_a[i][3]),
-                "r"(of_b[j / 2][j % 2 * 2]), "r"(of_b[j / 2][j % 2 * 2 + 1]));
+                "r"(of_b[j / 2][j % 2]), "r"(of_b[j / 2][j % 2 + 2]));
         }
       }
     }

@@ -1,5 +1,6 @@
 // C = A * B for halves, with float sums, on Hopper's matrix units. The operands are PADDED x
-// PADDED, with zeros beyond N.
+// PADDED, with zeros beyond N. A is stored by rows and B by columns. A tile's columns are then
+// whole lines of B, so TILE_N can be any multiple of 8.
 //
 // A work-group stays on its compute unit for ROUNDS tiles of TILE_M x TILE_N results. Every 128
 // work-items compute 64 rows of a tile with wgmma instructions, for which the host defines SUMS and
@@ -12,7 +13,8 @@
 // - In the last tile, the upper 64 rows finish first, and are stored while the others are computed.
 //
 // cuBLAS also shares each load between two compute units. That takes a launch in clusters, and the
-// OpenCL driver ignores a kernel's request for one.
+// OpenCL driver ignores a kernel's request for one. But neighbouring groups run on neighbouring
+// units, and are served faster if they load the same boxes: see Corner.
 
 #define DEPTH 64
 #define SLABS (PADDED / DEPTH)
@@ -24,61 +26,25 @@
 // Local memory is used in lines of 128 bytes. The TMA and the matrix units swizzle them: a line's
 // eight 16-byte pieces are permuted according to its number.
 #define LINE 128
-// A slab consists of boxes of 64 x 64 halves, A's first. Each is requested by one warp.
-#define BOX_BYTES (64 * LINE)
-#define BOXES_OF_A (TILE_M / 64)
-#define BOXES (BOXES_OF_A + (TILE_N + 63) / 64)
-// Six stages were the fastest for small tiles, and four of the large ones fill local memory.
-#define STAGES (BOXES <= 4 && SLABS >= 6 ? 6 : 4)
-// A warp stores its results in chunks of 16 x 32, through two buffers that it uses in turn.
+// A slab consists of a box of A and a box of B, with a line for each of the tile's rows and
+// columns. Warp 0 requests the first box, and warp 1 the second.
+#define SLAB_BYTES ((TILE_M + TILE_N) * LINE)
+// A warp stores its results in chunks of 16 x 32, through two buffers that it uses in turn. If
+// TILE_N is no multiple of 32, the last chunk overlaps the one before it.
 #define CHUNK_BYTES (16 * LINE)
-#define CHUNKS (TILE_N / 32)
+#define CHUNKS ((TILE_N + 31) / 32)
 #define CHUNKS_AT_ONCE 2
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define FIRST_COLUMN(chunk) LEAST(32 * (chunk), TILE_N - 32)
+// The stages have 192 KiB beside those buffers. More than six were no faster.
+#define STAGES LEAST(192 * 1024 / SLAB_BYTES, LEAST(SLABS, 6))
 
 // The layout of local memory. The swizzle needs a start at a multiple of eight lines.
-#define START_OF_BUFFERS (STAGES * BOXES * BOX_BYTES)
+#define START_OF_BUFFERS (STAGES * SLAB_BYTES)
 #define START_OF_BARRIERS (START_OF_BUFFERS + 2 * WARPS * CHUNK_BYTES)
 #define LOCAL_BYTES (START_OF_BARRIERS + 8 * STAGES + 8 * LINE)
 
 #define INLINE __attribute__((always_inline))
-
-// A tensor map tells the TMA where a matrix is, and the shape of the boxes that are copied.
-typedef struct {
-  uint words[32];
-} TensorMap;
-
-typedef struct __attribute__((aligned(64))) {
-  ulong addresses[8];  // Of the three matrices.
-  TensorMap a, b, c;
-} TensorMaps;
-
-#define SET(field, ...) \
-  asm volatile(HOPPER "tensormap.replace.tile." field ";" ::__VA_ARGS__ : "memory")
-
-void Describe(global TensorMap* map, global const void* matrix, uint side, ulong pitch, uint2 box) {
-  SET("global_address.global.b1024.b64 [%0], %1", "l"(map), "l"(matrix));
-  SET("rank.global.b1024.b32 [%0], 1", "l"(map));  // The number of the last dimension.
-  SET("global_dim.global.b1024.b32 [%0], 0, %1", "l"(map), "r"(side));
-  SET("global_dim.global.b1024.b32 [%0], 1, %1", "l"(map), "r"(side));
-  SET("global_stride.global.b1024.b64 [%0], 0, %1", "l"(map), "l"(pitch));
-  SET("box_dim.global.b1024.b32 [%0], 0, %1", "l"(map), "r"(box.x));
-  SET("box_dim.global.b1024.b32 [%0], 1, %1", "l"(map), "r"(box.y));
-  SET("element_stride.global.b1024.b32 [%0], 0, %1", "l"(map), "r"(1));
-  SET("element_stride.global.b1024.b32 [%0], 1, %1", "l"(map), "r"(1));
-  SET("swizzle_mode.global.b1024.b32 [%0], 3", "l"(map));  // In lines of 128 bytes.
-}
-
-// Fills in `maps`, which must hold zeros. OpenCL has no call for this.
-kernel void describe(SLICED, global TensorMaps* maps, global float* c, global const ushort* a,
-                     global const ushort* b) {
-  Describe(&maps->a, a, PADDED, 2 * PADDED, (uint2)(64, 64));
-  Describe(&maps->b, b, PADDED, 2 * PADDED, (uint2)(64, 64));
-  Describe(&maps->c, c, N, 4 * N, (uint2)(32, 16));
-  SET("elemtype.global.b1024.b32 [%0], 6", "l"(&maps->a));  // Half.
-  SET("elemtype.global.b1024.b32 [%0], 6", "l"(&maps->b));
-  SET("elemtype.global.b1024.b32 [%0], 7", "l"(&maps->c));  // Float.
-  vstore3((ulong3)((ulong)a, (ulong)b, (ulong)c), 0, maps->addresses);
-}
 
 // Returns a tile's corner, as (column, row). The tiles are numbered down the columns of a band of
 // BAND tiles, so that groups that run at the same time share parts of both operands in the cache.
@@ -93,41 +59,33 @@ uint2 Corner(uint tile) {
 typedef struct {
   uint number;
   uint memory;  // The aligned start of local memory.
-  ulong maps;   // The address of A's map.
+  ulong maps;   // The address of A's map, which B's and C's follow.
   uint end;     // The group's tiles have lower numbers than this.
 } Warp;
 
 // The next slab that a warp will request.
 typedef struct {
   uint tile, slab, stage;
-  uint place;  // The first row of the warp's box of A, or the first column of its box of B.
+  uint place;  // The tile's first row for the box of A, or its first column for the box of B.
 } Cursor;
 
 INLINE uint PlaceOfBox(Warp warp, uint tile) {
   const uint2 corner = Corner(min(tile, warp.end - 1));
-  return warp.number < BOXES_OF_A ? corner.y + 64 * warp.number
-                                  : corner.x + 64 * (warp.number - BOXES_OF_A);
+  return warp.number == 0 ? corner.y : corner.x;
 }
 
-// Each stage has a barrier in local memory, whose phase changes when all its boxes have arrived.
+// Each stage has a barrier in local memory, whose phase changes when both boxes have arrived.
 INLINE uint BarrierOf(Warp warp, uint stage) { return warp.memory + START_OF_BARRIERS + 8 * stage; }
 
 INLINE void RequestSlab(Warp warp, Cursor* next) {
-  if (warp.number >= BOXES || next->tile >= warp.end) return;
+  if (warp.number >= 2 || next->tile >= warp.end) return;
   if (LANE == 0) {
-    const bool is_of_a = warp.number < BOXES_OF_A;
-    const uint2 at = (uint2)(next->slab * DEPTH, next->place);
+    const uint box = warp.memory + next->stage * SLAB_BYTES + warp.number * TILE_M * LINE;
     const uint arrived = BarrierOf(warp, next->stage);
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(arrived),
-                 "n"(BOX_BYTES)
+                 "r"(warp.number == 0 ? TILE_M * LINE : TILE_N * LINE)
                  : "memory");
-    asm volatile(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
-        "[%0], [%1, {%2, %3}], [%4];" ::"r"(warp.memory +
-                                            (next->stage * BOXES + warp.number) * BOX_BYTES),
-        "l"(warp.maps + (is_of_a ? 0 : sizeof(TensorMap))), "r"(is_of_a ? at.x : at.y),
-        "r"(is_of_a ? at.y : at.x), "r"(arrived)
-        : "memory");
+    LOAD_BOX(box, warp.maps + warp.number * MAP_BYTES, next->slab * DEPTH, next->place, arrived);
   }
   if (++next->stage == STAGES) next->stage = 0;
   if (++next->slab < SLABS) return;
@@ -137,15 +95,16 @@ INLINE void RequestSlab(Warp warp, Cursor* next) {
 }
 
 // Builds wgmma's descriptor of a matrix in local memory. Its fields, in 16-byte units, are the
-// address, the distance between blocks of columns, and the distance between sets of eight lines.
-// The top bits select the swizzle.
-ulong Descriptor(uint address) {
-  return address / 16 | (ulong)(BOX_BYTES / 16) << 16 | (ulong)(8 * LINE / 16) << 32 | 1UL << 62;
-}
+// address and the distance between sets of eight lines. The top bits select the swizzle.
+ulong Descriptor(uint address) { return address / 16 | (ulong)(8 * LINE / 16) << 32 | 1UL << 62; }
 
-// Stores the chunk at `corner`. A lane has the sums of two neighbouring columns in every eight, in
-// two rows that are eight apart. `turn` says which of the warp's buffers is next.
-INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums) {
+// Stores one chunk of the warp's 16 rows, which start at `corner`. A lane has the sums of two
+// neighbouring columns in every eight, in two rows that are eight apart. `turn` says which of the
+// warp's buffers is next.
+INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums,
+                       int chunk) {
+  corner.x += FIRST_COLUMN(chunk);
+  sums += FIRST_COLUMN(chunk) / 2;
 #if N % 4 == 0
   const uint buffer = warp.memory + START_OF_BUFFERS + (2 * warp.number + *turn) * CHUNK_BYTES;
   *turn ^= 1;
@@ -162,7 +121,7 @@ INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, con
   if (LANE == 0) {  // The TMA leaves out what is beyond the matrix.
     asm volatile(
         "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(
-            warp.maps + 2 * sizeof(TensorMap)),
+            warp.maps + 2 * MAP_BYTES),
         "r"(corner.x), "r"(corner.y), "r"(buffer)
         : "memory");
   }
@@ -177,7 +136,6 @@ INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, con
 #endif
 }
 
-// The maps are passed by value, since maps in a buffer need a fence that takes 2.6 us.
 kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
     SLICED, global float* c, global const ushort* a, global const ushort* b,
     const TensorMaps maps) {
@@ -188,19 +146,13 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
                .end = min((uint)(DOWN * ACROSS), first + GROUPS_AT_ONCE * ROUNDS)};
   // This tells the compiler that all lanes have the same value.
   asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(warp.number) : "r"(LOCAL_ID / 32));
-  // `&maps` would be the address of a private copy.
-  asm volatile("cvta.param.u64 %0, multiply_param_4 + 64;" : "=l"(warp.maps));
+  FIND_MAPS(warp.maps, "multiply_param_4");
   if (LANE == 0 && warp.number < 3) {
-    asm volatile("prefetch.tensormap [%0];" ::"l"(warp.maps + warp.number * sizeof(TensorMap)));
+    asm volatile("prefetch.tensormap [%0];" ::"l"(warp.maps + warp.number * MAP_BYTES));
   }
-  // If the driver has moved a buffer, the maps would lead to memory that is no longer ours.
-  if (maps.addresses[0] != (ulong)a || maps.addresses[1] != (ulong)b ||
-      maps.addresses[2] != (ulong)c) {
-    return;
-  }
+  if (!IS_MAP_OF(maps, 0, a) || !IS_MAP_OF(maps, 1, b) || !IS_MAP_OF(maps, 2, c)) return;
   if (LOCAL_ID < STAGES) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(BarrierOf(warp, LOCAL_ID)),
-                 "n"(BOXES)
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 2;" ::"r"(BarrierOf(warp, LOCAL_ID))
                  : "memory");
   }
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -208,7 +160,7 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
   Cursor next = {first, 0, 0, PlaceOfBox(warp, first)};
   UNROLLED for (int i = 1; i < STAGES; ++i) RequestSlab(warp, &next);
 
-  float held[16 * CHUNKS];  // The previous tile's sums, and its corner for this warp.
+  float held[TILE_N / 2];  // The previous tile's sums, and its corner for this warp.
   uint2 corner;
   uint stage = 0, phase = 0, turn = 0;
 #pragma unroll 1
@@ -221,9 +173,12 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
 #pragma unroll 1
 #endif
     for (uint slab = 0; slab < SLABS; ++slab) {
-      const bool has_all_requested = is_last && slab > SLABS - STAGES;
-      // The lower rows wait here until the upper ones have issued their last instruction.
-      if (is_last && slab == SLABS - STAGES + 1 && WARPS == 8 && warp.number >= 4) {
+      // In the slab during which the group's last request goes out, the lower rows free its stage
+      // early. They then wait until the upper ones have issued their last instruction.
+      const bool gives_way = is_last && slab == SLABS - STAGES && WARPS == 8 && warp.number >= 4;
+      if (gives_way) {
+        asm volatile(HOPPER "wgmma.wait_group.sync.aligned 0;" ::: "memory");
+        asm volatile("bar.arrive 0, 256;" ::: "memory");
         asm volatile("bar.sync 1, 256;" ::: "memory");
       }
       asm volatile(
@@ -231,26 +186,27 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
           "@!done bra again; }" ::"r"(BarrierOf(warp, stage)),
           "r"(phase)
           : "memory");
-      const uint boxes = warp.memory + stage * BOXES * BOX_BYTES;
-      const ulong of_a = Descriptor(boxes + warp.number / 4 * BOX_BYTES);
-      const ulong of_b = Descriptor(boxes + BOXES_OF_A * BOX_BYTES);
+      const uint boxes = warp.memory + stage * SLAB_BYTES;
+      const ulong of_a = Descriptor(boxes + warp.number / 4 * 64 * LINE);
+      const ulong of_b = Descriptor(boxes + TILE_M * LINE);
       asm volatile(HOPPER "wgmma.fence.sync.aligned;" : SUMS : : "memory");
       UNROLLED for (int k = 0; k < DEPTH; k += 16) {
-        // The last operand says that B is transposed: each of its lines runs along n, not along k.
-        asm volatile(HOPPER WGMMA ", 1, 1, 1, 0, 1;"
+        asm volatile(HOPPER WGMMA ", 1, 1, 1, 0, 0;"
                      : SUMS
-                     : "l"(of_a + k * 2 / 16), "l"(of_b + k * LINE / 16));
+                     : "l"(of_a + k * 2 / 16), "l"(of_b + k * 2 / 16));
       }
       asm volatile(HOPPER "wgmma.commit_group.sync.aligned;" ::: "memory");
       // Once every warp has finished with the slab before this one, its stage is free.
       asm volatile(HOPPER "wgmma.wait_group.sync.aligned 1;" ::: "memory");
-      if (!has_all_requested) barrier(CLK_LOCAL_MEM_FENCE);
+      if (!gives_way && !(is_last && slab > SLABS - STAGES)) {
+        asm volatile("bar.sync 0, %0;" ::"n"(2 * TILE_M) : "memory");
+      }
       RequestSlab(warp, &next);
       if (++stage == STAGES) stage = 0, phase ^= 1;
 
       UNROLLED for (int chunk = CHUNKS_AT_ONCE; chunk < CHUNKS; ++chunk) {
         if (tile != first && slab == (chunk - 1) * SLABS / CHUNKS) {
-          StoreChunk(warp, &turn, c, corner + (uint2)(32 * chunk, 0), held + 16 * chunk);
+          StoreChunk(warp, &turn, c, corner, held, chunk);
         }
       }
     }
@@ -259,11 +215,11 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
     asm volatile(HOPPER "wgmma.wait_group.sync.aligned 0;" : SUMS : : "memory");
     UNROLLED for (int chunk = 0; chunk < CHUNKS; ++chunk) {
       if (chunk < CHUNKS_AT_ONCE || is_last) {
-        StoreChunk(warp, &turn, c, corner + (uint2)(32 * chunk, 0), d + 16 * chunk);
+        StoreChunk(warp, &turn, c, corner, d, chunk);
       }
     }
     if (is_last) break;
-    UNROLLED for (int i = 16 * CHUNKS_AT_ONCE; i < 16 * CHUNKS; ++i) held[i] = d[i];
+    UNROLLED for (int i = 0; i < TILE_N / 2; ++i) held[i] = d[i];
   }
   // Local memory must outlast the TMA's reads of it.
   asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");

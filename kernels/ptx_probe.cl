@@ -14,9 +14,6 @@ kernel void instructions(global float* memory) {
 #if CAPABILITY == 90
   asm volatile(HOPPER "wgmma.fence.sync.aligned;" ::: "memory");
 #endif
-#ifdef TENSOR_MAPS
-  asm volatile(HOPPER "tensormap.replace.tile.rank.global.b1024.b32 [%0], 1;" ::"l"(memory));
-#endif
 }
 
 PROBE(probe) {

@@ -3,7 +3,9 @@
 
 cuBLAS is timed as bench_all times a kernel: one launch between two events, behind a filler, with
 its output just overwritten. Its usual output is halves, and clgauge's is floats, so it runs with
-both. Further arguments go to bench_all.
+both. B is stored by rows or by columns, whichever cuBLAS is faster with.
+
+Further arguments go to bench_all.
 """
 import argparse
 import json
@@ -25,8 +27,9 @@ def operand(size: int, is_normal: bool) -> torch.Tensor:
     return values.half()
 
 
-def cublas_rate(size: int, is_normal: bool, output: torch.dtype) -> float:
+def cublas_rate(size: int, is_normal: bool, output: torch.dtype, by_columns: bool) -> float:
     a, b = operand(size, is_normal), operand(size, is_normal)
+    b = b.T if by_columns else b
     product = torch.empty(size, size, dtype=output, device="cuda")
     options = {} if output == torch.half else {"out_dtype": output}
     milliseconds = []
@@ -54,7 +57,8 @@ def main() -> None:
              "--benchmark_format=json", *flags])
         for row in json.loads(output)["benchmarks"]:
             name, ours = row["name"].removesuffix("/manual_time"), row["flops"]
-            halves, floats = (cublas_rate(size, "normal" in name, each)
+            halves, floats = (max(cublas_rate(size, "normal" in name, each, by_columns)
+                                  for by_columns in (False, True))
                               for each in (torch.half, torch.float))
             print(f"{name:32}{ours / 1e12:7.0f}{halves / 1e12:8.0f}{ours / halves:7.3f}"
                   f"{floats / 1e12:18.0f}{ours / floats:7.3f}  {row['label'].split(';')[0]}")

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <future>
 #include <random>
+#include <span>
 #include <utility>
 
 #include "bench/shared/word_sums.h"
@@ -41,13 +42,17 @@ T RowTimes(std::span<const float> row, const std::vector<T>& vector) {
   return sum;
 }
 
+// The product of `vector` and the square matrix whose entries repeat `period`.
 template <typename T>
-std::vector<T> Times(const RepeatingRows<float>& matrix, const std::vector<T>& vector) {
-  std::vector<T> product(vector.size());
-  const size_t rows_for_thread = DivideUp(kBytesForThread, vector.size() * sizeof(float));
-  ForEachPart(product.size(), rows_for_thread, [&](size_t first, size_t count) {
+std::vector<T> Times(std::vector<float> period, const std::vector<T>& vector) {
+  const size_t n = vector.size();
+  const size_t length = period.size();
+  period.resize(length + n);  // So that no row wraps round.
+  std::copy_n(period.data(), n, &period[length]);
+  std::vector<T> product(n);
+  ForEachPart(n, DivideUp(kBytesForThread, n * sizeof(float)), [&](size_t first, size_t count) {
     for (size_t row = first; row < first + count; ++row)
-      product[row] = RowTimes(matrix[row], vector);
+      product[row] = RowTimes({&period[row * n % length], n}, vector);
   });
   return product;
 }
@@ -58,9 +63,8 @@ template <typename T, typename Agrees>
 Verifier Freivalds(const std::vector<float>& a, const std::vector<float>& b,
                    const std::vector<T>& r, Agrees agrees) {
   // Computed at the first check, which a case that is skipped never reaches.
-  const std::shared_future<std::vector<T>> expected = std::async(std::launch::deferred, [=] {
-    return Times<T>({a, r.size()}, Times<T>({b, r.size()}, r));
-  });
+  const std::shared_future<std::vector<T>> expected =
+      std::async(std::launch::deferred, [=] { return Times(a, Times(b, r)); });
   const uint64_t row_bytes = r.size() * sizeof(float);
   return {
       .verify =
@@ -117,15 +121,16 @@ Input FloatOperand(Session& session, const std::vector<float>& period, uint64_t 
   return MakeInput(session, period, n * n);
 }
 
-Matrices::Matrices(Session& session, uint64_t size, MakeOperand make_operand, Entries entries)
+Matrices::Matrices(Session& session, uint64_t size, MakeOperand make_a, MakeOperand make_b,
+                   Entries entries)
     : n(size) {
   const uint64_t bytes = Product({n, n, sizeof(float)});
   // The host also holds the result, when it is read back whole.
   session.memory().Require({.device = 3 * bytes, .host = 3 * bytes, .largest_buffer = bytes});
   const std::vector<float> a_period = RandomEntries(session, entries);
   const std::vector<float> b_period = RandomEntries(session, entries);
-  a = make_operand(session, a_period, n);
-  b = make_operand(session, b_period, n);
+  a = make_a(session, a_period, n);
+  b = make_b(session, b_period, n);
   const auto check = entries == Entries::kWholeNumbers ? ExactCheck : RoundedCheck;
   c = MakeOutput(session, bytes, check(session, n, a_period, b_period));
 }

@@ -1,9 +1,6 @@
 // The operands and the checked result of one square matrix product.
 #pragma once
 
-#include <algorithm>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "support/measure/kernel_workload.h"
@@ -18,25 +15,8 @@ inline void MatrixSizes(Benchmark* cases) {
   cases->ArgName("n")->Apply(UsualSizes<256, 512, 1024, 2048, 4096, 8192>);
 }
 
-// The rows of the n x n matrix whose entries repeat `period`, which is longer than a row.
-template <typename T>
-class RepeatingRows {
- public:
-  RepeatingRows(std::vector<T> period, uint64_t n)
-      : n_(n), length_(period.size()), entries_(std::move(period)) {
-    entries_.resize(length_ + n);  // So that no row wraps round.
-    std::copy_n(entries_.data(), n, &entries_[length_]);
-  }
-
-  std::span<const T> operator[](uint64_t row) const { return {&entries_[row * n_ % length_], n_}; }
-
- private:
-  uint64_t n_;
-  uint64_t length_;
-  std::vector<T> entries_;
-};
-
-// Makes an n x n operand whose entries, row by row, repeat `period`.
+// Makes an n x n operand whose entries, row by row, repeat `period`, which is longer than a
+// row.
 using MakeOperand = Input (*)(Session&, const std::vector<float>& period, uint64_t n);
 Input FloatOperand(Session& session, const std::vector<float>& period, uint64_t n);
 
@@ -46,8 +26,8 @@ enum class Entries {
 };
 
 struct Matrices {
-  Matrices(Session& session, uint64_t size, MakeOperand make_operand = FloatOperand,
-           Entries entries = Entries::kWholeNumbers);
+  Matrices(Session& session, uint64_t size, MakeOperand make_a = FloatOperand,
+           MakeOperand make_b = FloatOperand, Entries entries = Entries::kWholeNumbers);
 
   Work WorkOfProduct(const Device& device) const;
   Launch LaunchOf(std::vector<Pass> passes, std::vector<OutputPtr> scratch = {}) const;

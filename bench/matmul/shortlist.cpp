@@ -14,18 +14,26 @@ constexpr double kErrorOfEstimate = 1.08;
 constexpr double kLeastGainOfPair = 1.005;
 
 // Estimates the busiest compute unit's time for `rows` of the product's n rows, in arbitrary units.
-double EstimatedTime(const TileSpeed& tile, uint64_t rows, uint64_t n, uint64_t units) {
-  const uint64_t tiles = DivideUp(DivideUp(rows, tile.rows) * DivideUp(n, tile.columns), units);
+double EstimatedTime(const Device& device, const TileSpeed& tile, uint64_t rows, uint64_t n) {
+  const uint64_t tiles = RoundCount(device, tile, rows, n);
   return static_cast<double>(std::max(tiles, tile.together) * tile.rows * tile.columns) / tile.rate;
 }
 
 }  // namespace
 
+uint64_t TileCount(const TileSpeed& tile, uint64_t rows, uint64_t n) {
+  return DivideUp(rows, tile.rows) * DivideUp(n, tile.columns);
+}
+
+uint64_t RoundCount(const Device& device, const TileSpeed& tile, uint64_t rows, uint64_t n) {
+  return DivideUp(TileCount(tile, rows, n), device.compute_units);
+}
+
 std::vector<std::string> LikeliestTiles(const Device& device, uint64_t n,
                                         const std::vector<TileSpeed>& rivals) {
   std::multimap<double, size_t> by_time;
   for (size_t i = 0; i < rivals.size(); ++i) {
-    by_time.emplace(EstimatedTime(rivals[i], n, n, device.compute_units), i);
+    by_time.emplace(EstimatedTime(device, rivals[i], n, n), i);
   }
   std::set<size_t> likeliest;
   for (const auto& [time, index] : by_time) {
@@ -51,7 +59,7 @@ std::optional<std::string> TileForLastRows(const Device& device, uint64_t n,
   const uint64_t first_rows = RowsInFullRounds(device, n, first.rows, first.columns);
   if (first_rows == 0) return std::nullopt;
   const auto time = [&](const TileSpeed& tile, uint64_t rows) {
-    return EstimatedTime(tile, rows, n, device.compute_units);
+    return EstimatedTime(device, tile, rows, n);
   };
   const auto fastest_for = [&](uint64_t rows) {
     return std::ranges::min(rivals, {}, [&](const TileSpeed& tile) { return time(tile, rows); });

@@ -19,6 +19,11 @@ struct TileSpeed {
   uint64_t together = 1;  // The work-groups that must share a unit to reach that rate.
 };
 
+// The number of tiles that cover `rows` rows of an n x n product.
+uint64_t TileCount(const TileSpeed& tile, uint64_t rows, uint64_t n);
+// The number of those tiles that the busiest compute unit gets.
+uint64_t RoundCount(const Device& device, const TileSpeed& tile, uint64_t rows, uint64_t n);
+
 // Returns the names of the few `rivals` that are estimated to be fastest for an n x n product, in
 // the order that they have in `rivals`.
 std::vector<std::string> LikeliestTiles(const Device& device, uint64_t n,

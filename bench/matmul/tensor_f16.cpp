@@ -1,9 +1,12 @@
 // The product of two square matrices of halves, on NVIDIA's matrix units.
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "bench/matmul/matrices.h"
 #include "bench/matmul/shortlist.h"
 #include "bench/shared/nvidia.h"
+#include "bench/shared/tensor_map.h"
 #include "kernels/matmul_mma.cl.h"
 #include "kernels/matmul_wgmma.cl.h"
 #include "support/measure/device_benchmark.h"
@@ -15,34 +18,51 @@
 namespace clgauge {
 namespace {
 
-// The rates are an H100's, in TFLOP/s.
-const std::vector<TileSpeed> kWgmmaTiles = {
-    {"128x256_wgmma", 128, 256, 880}, {"128x224_wgmma", 128, 224, 800},
-    {"128x192_wgmma", 128, 192, 800}, {"128x160_wgmma", 128, 160, 700},
-    {"128x128_wgmma", 128, 128, 680}, {"128x96_wgmma", 128, 96, 560},
-    {"64x128_wgmma", 64, 128, 540},   {"64x64_wgmma", 64, 64, 350},
-};
+// The tiles come in many widths, so that most sizes have one that gives every compute unit work.
+// Their rates depend on the size; see TilesForSize.
+std::vector<TileSpeed> WgmmaTiles() {
+  std::vector<TileSpeed> tiles;
+  for (const uint64_t rows : {128, 64}) {
+    for (uint64_t columns = rows / 2; columns <= 2 * rows; columns += 8)
+      tiles.push_back({fmt::format("{}x{}_wgmma", rows, columns), rows, columns, 0});
+  }
+  return tiles;
+}
+
+const std::vector<TileSpeed> kWgmmaTiles = WgmmaTiles();
 const TileSpeed kMmaTile = {"128x128_mma", 128, 128, 200};
 
-constexpr uint64_t kBytesOfTensorMaps = 448;  // The size of TensorMaps in matmul_wgmma.cl.
+// Beyond this size an H100's power cap sets the pace, and the widest tile wins, since it loads
+// least.
+constexpr uint64_t kLargestUncappedSize = 6144;
 
 // The operands are padded to a whole number of the kernel's slabs, and to at least the largest
 // tile.
 uint64_t PaddedSide(uint64_t n) { return std::max<uint64_t>(256, RoundUp(n, 64)); }
 
+enum class Layout { kRowMajor, kColumnMajor };
+
+// Makes a padded operand of halves. A `line` is a row or a column, whichever is contiguous.
+template <Layout kLayout>
 Input HalfOperand(Session& session, const std::vector<float>& period, uint64_t n) {
+  constexpr bool kByColumns = kLayout == Layout::kColumnMajor;
   std::vector<cl_half> halves(period.size());
   std::ranges::transform(period, halves.begin(),
                          [](float value) { return cl_half_from_float(value, CL_HALF_RTE); });
-  const RepeatingRows rows(std::move(halves), n);
   const uint64_t side = PaddedSide(n);
   const uint64_t bytes = side * side * sizeof(cl_half);
   Input operand{AllocateHost(session, bytes), Allocate(session, bytes)};
   auto* entries = reinterpret_cast<cl_half*>(operand.host.data());
   ForEachPart(side, DivideUp(kBytesForThread, 2 * side), [&](size_t first, size_t count) {
     std::fill_n(entries + first * side, count * side, 0);
-    for (uint64_t row = first; row < std::min<uint64_t>(n, first + count); ++row)
-      std::ranges::copy(rows[row], entries + row * side);
+    for (uint64_t line = first; line < std::min<uint64_t>(n, first + count); ++line) {
+      uint64_t from = kByColumns ? line : line * n % halves.size();
+      for (cl_half& entry : std::span(entries + line * side, n)) {
+        entry = halves[from];
+        from += kByColumns ? n : 1;
+        if (from >= halves.size()) from -= halves.size();
+      }
+    }
   });
   session.queue().enqueueWriteBuffer(operand.device.handle, CL_TRUE, 0, bytes, entries);
   return operand;
@@ -66,8 +86,8 @@ struct TileSchedule {
   TileSchedule(const Device& device, uint64_t n, const TileSpeed& tile) {
     // This keeps a work-group to about a millisecond, so that a launch can be cut short.
     constexpr uint64_t kMostDepthInGroup = 1 << 17;
-    const uint64_t tiles = DivideUp(n, tile.rows) * DivideUp(n, tile.columns);
-    const uint64_t all_rounds = DivideUp(tiles, device.compute_units);
+    const uint64_t tiles = TileCount(tile, n, n);
+    const uint64_t all_rounds = RoundCount(device, tile, n, n);
     // A unit that would not shorten the work only takes bandwidth from the others.
     at_once = DivideUp(tiles, all_rounds);
     rounds = DivideUp(all_rounds, DivideUp(all_rounds * n, kMostDepthInGroup));
@@ -79,9 +99,38 @@ struct TileSchedule {
   uint64_t groups;
 };
 
+// Returns the tiles that could be fastest for an n x n product, with their estimated rates. Among
+// tiles of one height that take equally many rounds, the narrowest does the least work, so it is
+// kept. If its width is not a multiple of 16, the next wider tile is kept too, since its aligned
+// stores can make up for 8 more columns.
+std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
+  // These costs are an H100's. Multiplying and loading overlap, and are counted for one slab of 64
+  // values of k.
+  constexpr double kCyclesToMultiplyResult = 1.0 / 32;
+  constexpr double kCyclesToLoadLine = 2.1;
+  constexpr double kCyclesToStoreResult = 0.18;  // Only the last tile's stores are waited for.
+  std::vector<TileSpeed> tiles;
+  std::set<std::pair<uint64_t, uint64_t>> seen;
+  for (TileSpeed tile : kWgmmaTiles) {
+    if (n > kLargestUncappedSize && tile.columns < 256) continue;
+    const uint64_t rounds = RoundCount(device, tile, n, n);
+    if (seen.contains({tile.rows, rounds})) continue;
+    if (tile.columns % 16 == 0) seen.emplace(tile.rows, rounds);
+    const auto results = static_cast<double>(tile.rows * tile.columns);
+    const auto lines = static_cast<double>(tile.rows + tile.columns);
+    const auto slabs = static_cast<double>(rounds * DivideUp(n, 64));
+    tile.rate = results / (std::max(kCyclesToMultiplyResult * results, kCyclesToLoadLine * lines) +
+                           kCyclesToStoreResult * results / slabs);
+    tiles.push_back(tile);
+  }
+  return tiles;
+}
+
 // The kernel's BAND: the rows of tiles that are computed together, to share operands in the cache.
-// These heights were the fastest on an H100.
-uint64_t RowsInBand(uint64_t n) { return n <= 2048 ? 4 : n <= 4096 ? 8 : 16; }
+// These heights were the fastest on an H100 and an H200.
+uint64_t RowsInBand(uint64_t n) {
+  return n <= 2304 ? 2 : n <= 4096 ? 4 : n <= kLargestUncappedSize ? 8 : 16;
+}
 
 // The instruction for a tile's width, which names every one of a work-item's sums.
 std::string WgmmaMacros(uint64_t columns) {
@@ -97,32 +146,24 @@ std::string WgmmaMacros(uint64_t columns) {
       operands, columns, names, columns / 2, columns / 2 + 1);
 }
 
-// Returns the kernel's TensorMaps, as bytes.
-std::vector<std::byte> TensorMapsOf(Session& session, const ProgramSpec& program,
-                                    const Matrices& m) {
-  std::vector<std::byte> maps(kBytesOfTensorMaps);
-  const Buffer buffer = Upload(session, maps);
-  Events events;
-  Pass(session.Kernel(program, "describe"), 1, 1, buffer, m.c->buffer(), m.a.device, m.b.device)
-      .Enqueue(session.queue(), events);
-  session.queue().enqueueReadBuffer(buffer.handle, CL_TRUE, 0, maps.size(), maps.data());
-  return maps;
-}
-
 Pass ByWgmma(Session& session, const Matrices& m, const TileSpeed& tile) {
   RequirePtx(session, Ptx::kHopper, kOtherMatrixUnits);
-  if (!CanMakeTensorMaps(session))
-    throw Skip(SkipKind::kUnsupported, "this tile needs NVIDIA's driver 545 or later");
   const TileSchedule schedule(session.device(), m.n, tile);
   ProgramSpec program = HalfProgram(kernels::matmul_wgmma, m.n, true);
+  UseTensorMaps(session, program, 3);
   program.preamble += WgmmaMacros(tile.columns);
   program.defines.insert(program.defines.end(), {{"TILE_M", tile.rows},
                                                  {"TILE_N", tile.columns},
                                                  {"BAND", RowsInBand(m.n)},
                                                  {"GROUPS_AT_ONCE", schedule.at_once},
                                                  {"ROUNDS", schedule.rounds}});
+  const uint64_t side = PaddedSide(m.n);
+  const std::vector<std::byte> maps =
+      MakeTensorMaps(session, {{m.a.device, sizeof(cl_half), side, side, 64, tile.rows, true},
+                               {m.b.device, sizeof(cl_half), side, side, 64, tile.columns, true},
+                               {m.c->buffer(), sizeof(float), m.n, m.n, 32, 16, true}});
   return Pass(session.Kernel(program, "multiply"), schedule.groups, 2 * tile.rows, m.c->buffer(),
-              m.a.device, m.b.device, ByValue{TensorMapsOf(session, program, m)});
+              m.a.device, m.b.device, ByValue{maps});
 }
 
 class TensorMatmul : public DeviceBenchmark {
@@ -138,13 +179,14 @@ class TensorMatmul : public DeviceBenchmark {
 
   void Multiply(benchmark::State& state, Entries entries) {
     RequirePtx(session(), Ptx::kAmpere, kOtherMatrixUnits);
-    const Matrices m(session(), state.range(0), HalfOperand, entries);
+    const Matrices m(session(), state.range(0), HalfOperand<Layout::kRowMajor>,
+                     HalfOperand<Layout::kColumnMajor>, entries);
     Work work = m.WorkOfProduct(device());
     work.least_traffic = Product({m.n, m.n, 2 * sizeof(cl_half) + sizeof(float)});
     work.theoretical_rate = TheoreticalRate(device(), "matrix_f16");
-    const std::vector<std::string> tiles = CanMakeTensorMaps(session())
-                                               ? LikeliestTiles(device(), m.n, kWgmmaTiles)
-                                               : std::vector{kMmaTile.name};
+    const std::vector<std::string> tiles =
+        CanMakeTensorMaps(session()) ? LikeliestTiles(device(), m.n, TilesForSize(device(), m.n))
+                                     : std::vector{kMmaTile.name};
     Measure(state, {{"tile", tiles}}, [&](const Trial& trial) {
       const auto tile = std::ranges::find(kWgmmaTiles, trial.variant["tile"], &TileSpeed::name);
       const Pass pass =

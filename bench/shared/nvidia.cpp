@@ -22,17 +22,6 @@ Ptx LevelOfCapability(int capability) {
   return capability > 0 ? Ptx::kBasic : Ptx::kNone;
 }
 
-// Returns the index of the first of `ways` that the driver accepts.
-std::optional<size_t> FirstAccepted(Session& session, const std::string& name,
-                                    std::vector<ProgramSpec> ways) {
-  try {
-    return session.Require(AcceptedProgram(name, std::move(ways)));
-  } catch (const Skip& skip) {
-    if (skip.kind != SkipKind::kUnsupported) throw;
-    return std::nullopt;
-  }
-}
-
 ProgramSpec ProbeOf(int capability) {
   ProgramSpec probe{kernels::ptx_probe, {{"CAPABILITY", capability}}};
   if (LevelOfCapability(capability) == Ptx::kHopper) UseMatrixUnits(probe, true);
@@ -55,13 +44,6 @@ Ptx PtxLevel(Session& session) {
   return accepted ? levels.at(*accepted) : Ptx::kNone;
 }
 
-bool CanMakeTensorMaps(Session& session) {
-  if (PtxLevel(session) != Ptx::kHopper) return false;
-  ProgramSpec probe = ProbeOf(90);
-  probe.defines.emplace_back("TENSOR_MAPS", 1);
-  return FirstAccepted(session, "tensor maps", {probe}).has_value();
-}
-
 void RequirePtx(Session& session, Ptx level, const std::string& lack) {
   if (PtxLevel(session) >= level) return;
   const bool has_gpu = LevelOfCapability(session.device().nvidia_capability) >= level;
@@ -79,6 +61,16 @@ Define InlinePtxDefine(Session& session) {
 Feature AcceptedProgram(std::string name, std::vector<ProgramSpec> ways) {
   return {std::move(name), true, std::move(ways),
           [](const ProbeWords& in) { return ProbeWords{in[0] + in[1]}; }};
+}
+
+std::optional<size_t> FirstAccepted(Session& session, const std::string& name,
+                                    std::vector<ProgramSpec> ways) {
+  try {
+    return session.Require(AcceptedProgram(name, std::move(ways)));
+  } catch (const Skip& skip) {
+    if (skip.kind != SkipKind::kUnsupported) throw;
+    return std::nullopt;
+  }
 }
 
 void UseMatrixUnits(ProgramSpec& program, bool by_wgmma) {

@@ -1,7 +1,9 @@
 // Inline PTX, through which OpenCL reaches the instructions of NVIDIA's GPUs.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "support/measure/session.h"
 
@@ -20,15 +22,15 @@ enum class Ptx {
 Ptx PtxLevel(Session& session);
 // Throws a Skip, whose reason begins with `lack`, if PtxLevel is below `level`.
 void RequirePtx(Session& session, Ptx level, const std::string& lack);
-// Whether a kernel can write the descriptors for Hopper's tensor memory accelerator. That takes
-// PTX 8.3, which came with driver 545.
-bool CanMakeTensorMaps(Session& session);
 // Defines INLINE_PTX as 0 or 1.
 Define InlinePtxDefine(Session& session);
 
 // A feature whose probe only adds two words. It shows that the driver accepts the whole program,
 // including the instructions of its other kernels.
 Feature AcceptedProgram(std::string name, std::vector<ProgramSpec> ways);
+// Returns the index of the first of those `ways` that the driver accepts.
+std::optional<size_t> FirstAccepted(Session& session, const std::string& name,
+                                    std::vector<ProgramSpec> ways);
 
 // Adds kernels/matrix_units.cl to `program`. For wgmma, also adds the step that edits the compiled
 // PTX to enable those instructions.

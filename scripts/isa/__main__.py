@@ -23,9 +23,8 @@ from isa.checks import Program, check_target
 
 KERNELS = Path(__file__).resolve().parents[2] / "kernels"
 # They are a part of other programs, or are for CPUs or for NVIDIA.
-NOT_FOR_THESE_GPUS = {"prelude", "matmul_packed", "matmul_mma", "matmul_wgmma",
-                      "matrix_units", "ptx_probe",
-                      "tensor"}
+NOT_FOR_THESE_GPUS = {"prelude", "matmul_packed", "matmul_mma", "matmul_wgmma", "matrix_units",
+                      "ptx_probe", "tensor", "tensor_map", "describe_matrix"}
 TARGETS = ["pvc", "dg2", "gfx90a", "gfx942", "gfx1100", "gfx1201"]  # The slowest first.
 # By --size. The other cases differ from one of these only in a constant or a type.
 USUAL_CASES = {

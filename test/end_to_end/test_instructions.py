@@ -101,8 +101,8 @@ def test_nvidias_matrix_units(on_card, card, cases):
 
 
 # The TMA stores the results only if the size is a multiple of 4.
-@pytest.mark.parametrize("tile, size", [("128x256_wgmma", 260), ("128x160_wgmma", 324),
-                                        ("64x128_wgmma", 325), ("128x128_mma", 261)])
+@pytest.mark.parametrize("tile, size", [("128x256_wgmma", 260), ("128x144_wgmma", 324),
+                                        ("64x72_wgmma", 325), ("128x128_mma", 261)])
 def test_the_product_of_halves(on_card, tile, size):
     run = on_card("sm_90", "matmul/tensor_f16", f"--size={size}", f"--variant=tile={tile}")
     assert verified(run) == {"tensor_f16", "tensor_f16_normal"}
@@ -128,6 +128,26 @@ def test_a_resident_work_group_is_not_timed_as_if_it_did_plain_arithmetic(bench_
 def test_a_driver_without_tensor_maps_multiplies_halves_by_mma(on_card):
     run = on_card("sm_90", "matmul/tensor_f16/", "--size=64", rewriting="--without=tensormap")
     assert "tile=128x128_mma" in run.measured["matmul/tensor_f16/n:64"]["label"]
+
+
+# Size 150 has tiles that overhang both edges, and rows that are no whole pieces.
+@pytest.mark.parametrize("size, case", [(128, "9/channels:1"), (150, "7/channels:3")])
+def test_the_convolution_through_local_memory(on_card, size, case):
+    run = on_card("sm_90", f"conv/tuned/.*:{case}", f"--size={size}", "--variant=block=4x4_tma")
+    assert verified(run) == {"tuned"}
+
+
+def test_a_convolution_that_waits_for_too_few_bytes_fails(on_card):
+    run = on_card("sm_90", "conv/tuned/.*:9/channels:1", "--size=128", "--variant=block=4x4_tma",
+                  replace='"n"(16 * PATCH_PIECES)', with_='"n"(8 * PATCH_PIECES)')
+    assert [reason[:12] for reason in run.failed.values()] == ["wrong output"]
+
+
+@pytest.mark.parametrize("card, rewriting", [("sm_89", ""), ("sm_90", "--without=tensormap")])
+def test_the_tma_block_needs_hopper_and_tensor_maps(on_card, card, rewriting):
+    run = on_card(card, "conv/tuned/.*:9/channels:1", "--size=8", "--variant=block=4x4_tma",
+                  rewriting=rewriting)
+    assert ["driver 545" in row["reason"] for row in run.skipped.values()] == [True]
 
 
 @pytest.mark.parametrize("tile, size", [

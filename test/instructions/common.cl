@@ -31,6 +31,7 @@ typedef struct {
   uint requested, completed, committed_groups;
   PendingBox loads[8], stores[8];  // Rings.
   uint loads_requested, loads_completed, stores_requested, stores_completed;
+  uint expected_bytes;  // What the barrier has been told of the next load.
 } State;
 
 uint BitsOf(enum ElementType type) { return type <= bf16 ? 16 : type <= f64 ? 32 : 8; }

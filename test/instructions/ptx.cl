@@ -26,16 +26,12 @@ void WaitForCopies(State* state, int pending) {
 }
 
 // ldmatrix.m8n8.x4: lane 8 * j + i gives the address of row i of matrix j.
-uint4 LoadMatrices(State* state, uint address, bool transposes) {
+uint4 LoadMatrices(State* state, uint address) {
   local const LaneOperands* warp = Exchange(state, (uint8)address, 0, 32);
   const uint lane = get_local_id(0) % 32;
-  ushort halves[8];
-  for (uint i = 0; i < 8; ++i) {
-    const uint2 own = (uint2)(lane / 4, lane % 4 * 2 + i % 2);
-    const uint2 place = transposes ? own.yx : own;
-    halves[i] = ((local ushort*)Shared(state, warp[i / 2 * 8 + place.x].a[0]))[place.y];
-  }
-  return as_uint4(vload8(0, halves));
+  uint words[4];
+  for (uint j = 0; j < 4; ++j) words[j] = ((local uint*)Shared(state, warp[8 * j + lane / 4].a[0]))[lane % 4];
+  return vload4(0, words);
 }
 
 // An entry of an A of `rows` rows, 8 or 16, that a warp holds in registers.
@@ -62,16 +58,15 @@ float4 Mma(State* state, uint8 a, uint8 b, uint rows, uint depth, enum ElementTy
 }
 
 // Entry k of row or column `line` of the matrix in local memory that a descriptor describes.
-inline float Described(State* state, ulong descriptor, uint line, uint k, bool is_transposed, enum ElementType type) {
+inline float Described(State* state, ulong descriptor, uint line, uint k, enum ElementType type) {
   const uint start = (descriptor & 0x3FFF) * 16, leading = (descriptor >> 16 & 0x3FFF) * 16,
              stride = (descriptor >> 32 & 0x3FFF) * 16, swizzle = descriptor >> 62;
   const uint byte = k * BitsOf(type) / 8;
   uint address = start + line / 8 * stride + line % 8 * 16 + byte / 16 * leading + byte % 16;
   if (swizzle == 1) {
-    address = is_transposed ? start + line / 64 * leading + k / 8 * stride + k % 8 * 128 + line % 64 * 2
-                            : start + line / 8 * stride + line % 8 * 128 + byte;
+    address = start + line / 8 * stride + line % 8 * 128 + byte;
     address ^= (address >> 7 & 7) << 4;
-  } else if (swizzle != 0 || is_transposed) {
+  } else if (swizzle != 0) {
     return NAN;  // No kernel uses these layouts.
   }
   return ElementAt((local const uint*)Shared(state, address & ~3u), address % 4 * 8 / BitsOf(type), type);
@@ -79,17 +74,17 @@ inline float Described(State* state, ulong descriptor, uint line, uint k, bool i
 
 // Writes the work-item's part of A * B. A is in `warp`'s registers unless that is null.
 inline void Wgmma(State* state, float* sums, local const LaneOperands* warp, ulong a, ulong b, uint columns,
-                  uint depth, bool transposes_b, enum ElementType type) {
+                  uint depth, enum ElementType type) {
   const uint lane = get_local_id(0) % 32, top = get_local_id(0) % 128 / 32 * 16;
   float rows[2][32];
   for (uint i = 0; i < 2 * depth; ++i) {
     const uint row = lane / 4 + i / depth * 8, k = i % depth;
-    rows[i / depth][k] = warp ? EntryOfA(warp, 16, row, k, type) : Described(state, a, top + row, k, false, type);
+    rows[i / depth][k] = warp ? EntryOfA(warp, 16, row, k, type) : Described(state, a, top + row, k, type);
   }
   for (uint i = 0; i < columns / 4; ++i) {
     float2 pair = 0;
     for (uint k = 0; k < depth; ++k)
-      pair += (float2)(rows[0][k], rows[1][k]) * Described(state, b, i / 2 * 8 + lane % 4 * 2 + i % 2, k, transposes_b, type);
+      pair += (float2)(rows[0][k], rows[1][k]) * Described(state, b, i / 2 * 8 + lane % 4 * 2 + i % 2, k, type);
     sums[i / 2 * 4 + i % 2] = pair.x;
     sums[i / 2 * 4 + i % 2 + 2] = pair.y;
   }

@@ -15,7 +15,8 @@ HERE = Path(__file__).parent
 STRING = r'"(?:[^"\\]|\\.)*"'
 BITS = {"f16": 16, "bf16": 16, "tf32": 32, "f64": 32, "s8": 8, "e4m3": 8}
 PLAIN = {
-    r"//.*|prefetch\..*|fence\.proxy\..*|wgmma\.(fence|commit_group|wait_group)\..*": "",
+    r"//.*|(cp\.async\.bulk\.)?prefetch\..*|fence\.proxy\..*": "",
+    r"wgmma\.(fence|commit_group|wait_group)\..*": "",
     r"add\.u32": "{0} = {1} + {2}",
     r"dp4a\.s32\.s32": "{0} = {3} + PlainDot(true, {1}, true, {2})",
     r"mov\.u32": "{0} = 0",
@@ -24,15 +25,17 @@ PLAIN = {
     r"cp\.async(\.bulk)?\.commit_group": "++state->committed_groups",
     r"cp\.async\.wait_group": "WaitForCopies(state, {0})",
     r"cp\.async\.wait_all": "WaitForCopies(state, -1)",
-    r"bar\.(sync|arrive)": "",  # These only make one half of a group faster than the other.
+    r"bar\.(sync|arrive)": "",  # The group already meets in every WaitForPhase.
     r"bar\.warp\.sync": "barrier(CLK_LOCAL_MEM_FENCE)",
     r"shfl\.sync\.idx\.b32": "{0} = {1}",  # For a value that all lanes have.
-    r"cvta\.param\.u64": "{0} = (ulong)&maps.a",
+    r"cvta\.param\.u64": "{0} = (ulong)maps.maps",
+    r"st\.global\.cs\.v4\.f32": "vstore4((float4)({1[0]}, {1[1]}, {1[2]}, {1[3]}), 0, {0})",
     r"st\.shared\.v2\.f32": "vstore2((float2)({1[0]}, {1[1]}), 0, "
                             "(local float*)Shared(state, {0}))",
     r"mbarrier\.init\..*": "vstore2((uint2)({1}, 0), 0, Barrier(state, {0}))",
-    r"mbarrier\.arrive\.expect_tx\..*": "Barrier(state, {1})[1] += {2} == 8192",
+    r"mbarrier\.arrive\.expect_tx\..*": "state->expected_bytes = {2}",
     r"mbarrier\.try_wait\.parity\..*": "WaitForPhase(state, {1}, {2})",
+    r"mbarrier\.try_wait\.shared.*": "WaitAlone(state, {1}, 0)",  # Only for a first phase.
     r"cp\.async\.bulk\.tensor\.2d\.shared.*": "LoadBox(state, {0}, {1}, {2[0]}, {2[1]}, {3})",
     r"cp\.async\.bulk\.tensor\.2d\.global.*": "StoreBox(state, {0}, {1[0]}, {1[1]}, {2})",
     r"cp\.async\.bulk\.wait_group\.read": "WaitForStores(state, {0})",
@@ -70,17 +73,17 @@ def wgmma(opcode, d, a, b, *options):
     in_registers = isinstance(a, list)
     # Whether to add; for floats, the signs; for 16 bits, whether A in memory and B are transposed.
     adds = ["1"] * (1 if element == "s8" else 3)
-    transposed = ["0"] * (not in_registers) + [options[-1]] if BITS[element] == 16 else []
+    transposed = ["0"] * (1 if in_registers else 2) if BITS[element] == 16 else []
     assert list(options) == adds + transposed and 2 * len(d) == int(columns), opcode
     source = f"Exchange(state, {words(a, element)}, 0, 32), 0" if in_registers else f"0, {a}"
     return (f"float product[{len(d)}]; Wgmma(state, product, {source}, {b}, {columns}, {depth}, "
-            f"{transposed[-1] if transposed else 0}, {element});"
+            f"{element});"
             + "".join(f"{each} += product[{i}];" for i, each in enumerate(d)))
 
 
 def ldmatrix(opcode, d, address):
-    assert re.fullmatch(r"ldmatrix\.sync\.aligned\.m8n8\.x4(\.trans)?\.shared\.b16", opcode)
-    return (f"const uint4 loaded = LoadMatrices(state, {address}, {int('.trans' in opcode)});"
+    assert opcode == "ldmatrix.sync.aligned.m8n8.x4.shared.b16"
+    return (f"const uint4 loaded = LoadMatrices(state, {address});"
             + "".join(f"{each} = loaded.s{i};" for i, each in enumerate(d)))
 
 

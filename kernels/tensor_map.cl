@@ -1,0 +1,26 @@
+// Precedes the kernels that use Hopper's tensor memory accelerator (TMA), which copies a rectangle
+// of a matrix, a box, between global and local memory.
+
+// A tensor map tells the TMA where a matrix is, and the shape of its boxes. A kernel takes its MAPS
+// maps by value, since maps in a buffer need a fence that takes 2.6 us.
+#define MAP_BYTES 128
+typedef struct __attribute__((aligned(64))) {
+  ulong matrices[8];  // The addresses that the maps hold, together in one cache line.
+  uchar maps[MAPS][MAP_BYTES];
+} TensorMaps;
+
+// If the driver has moved a buffer, its map leads to memory that is no longer ours.
+#define IS_MAP_OF(maps, index, buffer) ((maps).matrices[index] == (ulong)(buffer))
+
+// Sets the ulong `address` to that of the first map in a kernel's parameter, which PTX names
+// KERNEL_param_INDEX. The operator & would give the address of a private copy.
+#define FIND_MAPS(address, name) asm volatile("cvta.param.u64 %0, " name " + 64;" : "=l"(address))
+
+// Starts to copy the box at (x, y) to the local address `to`, with zeros for what is beyond the
+// matrix. Its bytes are counted at the barrier `arrived`, which must have been told to expect them.
+#define LOAD_BOX(to, map, x, y, arrived)                                             \
+  asm volatile(                                                                      \
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes " \
+      "[%0], [%1, {%2, %3}], [%4];" ::"r"(to),                                       \
+      "l"(map), "r"(x), "r"(y), "r"(arrived)                                         \
+      : "memory")
