@@ -53,6 +53,17 @@ def test_a_pipeline_is_checked_tuned_and_timed_by_step(job):
                                  "--tune-out=t.json").stderr
 
 
+def test_a_search_does_not_time_the_compiling_of_a_later_step(job, driver):
+    source = """kernel void first(global int* x) { x[get_global_id(0)] = 7; }
+                kernel void second(global int* y) { y[get_global_id(0)] = 7; }"""
+    env = driver(simulated_time=True, step_ns=1000, compile_ns=10 ** 9, kernels="second").env
+    run = job('srcs = "two_passes.cl"\ntune = "N=1024,4096"\n'
+              + steps(("first", "gsize = 1024"), ("second", 'gsize = "N"')), source, env=env)
+    [row] = run.measured.values()
+    assert {each["defines"]["N"]: each["least_ns"] for each in row["ranking"]} == pytest.approx(
+        {"1024": 2048e3, "4096": 5120e3}, rel=0.01)
+
+
 @pytest.mark.parametrize("text, source, cause", [
     (UNTUNED.replace("n=n/GROUP", "n=n/GROUP-1"), SOURCE, "wrong output: total[0]"),
     (UNTUNED.replace("n=n/GROUP", "n=n/GROUP+1"), SOURCE, "step 2 (serial): line 17 reads"),

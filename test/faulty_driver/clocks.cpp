@@ -12,6 +12,8 @@
 //   HOT_AFTER_NS=N And not before N ns have passed since the first launch.
 //   PARALLEL_QUEUES=1  A launch waits only for those of its own queue.
 //   SUBMIT_NS=N    Enqueueing takes N ns, which a launch into an idle queue is charged.
+//   COMPILE_NS=N   A kernel's first launch of each size is enqueued N ns late, as when a driver
+//                  compiles it then.
 //   ROUND_TRIP_NS=N  A wait for events returns this late.
 //   CHARGED=1      A launch's event ends that late too.
 //   WATCHDOG_NS=N  Longer launches are logged.
@@ -33,6 +35,7 @@
 #include <ctime>
 #include <map>
 #include <mutex>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -59,8 +62,9 @@ std::mutex mutex;
 std::map<cl_event, Span> paced;  // These events are kept for ever, so no address is reused.
 std::map<cl_kernel, cl_uint> trips;
 std::map<cl_command_queue, cl_ulong> queue_ends;
-uint64_t ring_bytes = 0;  // Of the ring that was linked last.
-Span busy;                // Since the last long pause, and until the last launch ends.
+std::set<std::pair<std::string, size_t>> compiled;  // By kernel and global size.
+uint64_t ring_bytes = 0;                            // Of the ring that was linked last.
+Span busy;  // Since the last long pause, and until the last launch ends.
 
 uint64_t Now(clockid_t clock) {
   timespec time{};
@@ -201,6 +205,8 @@ cl_int Enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, con
       std::min<uint64_t>(real.end - real.start, Now(CLOCK_PROCESS_CPUTIME_ID) - cpu_before));
 
   const std::lock_guard lock(mutex);
+  if (IsTarget(kernel) && compiled.emplace(NameOf(kernel), global[0]).second)
+    Spend(static_cast<uint64_t>(Number("COMPILE_NS", 0)));
   const double steps = static_cast<double>(global[0]) * trips[kernel];
   if (!Setting("PARALLEL_QUEUES").empty()) busy.end = queue_ends[queue];
   paced[event] = Schedule(kernel, Number("SLOWDOWN", 0) * real_ns + Number("STEP_NS", 0) * steps);
