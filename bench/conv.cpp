@@ -18,6 +18,7 @@ constexpr uint64_t kRowAlignment = 32;  // In floats; one cache line of a GPU.
 constexpr uint64_t kSpareRows = 16;     // More than any kernel's tile overhangs.
 // The size of the kernel's arguments other than the weights, with padding.
 constexpr size_t kOtherArgumentBytes = 64;
+// The index of WEIGHTS among the parameters of CONVOLUTION in kernels/conv.cl.
 constexpr cl_uint kWeightsArgument = 7;
 
 struct ConvProblem {
@@ -55,7 +56,7 @@ const std::map<std::string, ConvShape> kLowerConvRungs = {
 };
 const std::vector<std::string> kGpuConvBlocks = {"4x2", "4x4", "4x8"};
 const std::vector<std::string> kCpuConvBlocks = {"strip8x8", "strip16x4"};
-// This block has Hopper's tensor memory accelerator (TMA) copy its input to local memory.
+// In this variant, Hopper's tensor memory accelerator (TMA) copies the input to local memory.
 const std::string kTmaBlock = "4x4_tma";
 // Smaller filters are limited by memory bandwidth alone, and are slower with kTmaBlock.
 constexpr uint64_t kSmallestTmaFilter = 7;
@@ -94,7 +95,7 @@ ConvShape BlockShape(const Device& device, const std::string& block) {
   }
   constexpr uint64_t kAcross = 32;
   // Tall blocks need so many registers that a large group would leave a compute unit half empty.
-  // With the TMA, small groups hide each other's waits best.
+  // With the TMA, small groups are faster too: some compute while others wait for their input.
   const bool by_tma = block == kTmaBlock;
   const uint64_t down =
       std::clamp<uint64_t>(device.max_group_size / kAcross, 1, rows > 4 || by_tma ? 4 : 16);

@@ -168,8 +168,8 @@ void FetchAhead(global const float* image, uint tile) {
 
 void StorePiece(global float* to, float4 piece) {
 #if INLINE_PTX && (ROWS <= 2 || BY_TMA)
-  // These blocks come close to the memory's bandwidth. A streaming store marks the results to be
-  // evicted from the cache first.
+  // Blocks of few rows, and the TMA's block, come close to the memory's bandwidth. A streaming
+  // store marks the results to be evicted from the cache first.
   asm volatile("st.global.cs.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(piece.x), "f"(piece.y),
                "f"(piece.z), "f"(piece.w));
 #else

@@ -173,8 +173,9 @@ kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(
 #pragma unroll 1
 #endif
     for (uint slab = 0; slab < SLABS; ++slab) {
-      // In the slab during which the group's last request goes out, the lower rows free its stage
-      // early. They then wait until the upper ones have issued their last instruction.
+      // Near the end of the last tile, the warps of the lower 64 rows pause until the upper warps
+      // have issued their last wgmma. They first arrive at barrier 0, so that the upper warps can
+      // pass it and request the final slab.
       const bool gives_way = is_last && slab == SLABS - STAGES && WARPS == 8 && warp.number >= 4;
       if (gives_way) {
         asm volatile(HOPPER "wgmma.wait_group.sync.aligned 0;" ::: "memory");

@@ -1,5 +1,5 @@
-// Precedes the kernels that use Hopper's tensor memory accelerator (TMA), which copies a rectangle
-// of a matrix, a box, between global and local memory.
+// The host puts this file before each kernel that uses Hopper's tensor memory accelerator (TMA).
+// The TMA copies a rectangle of a matrix, called a box, between global and local memory.
 
 // A tensor map tells the TMA where a matrix is, and the shape of its boxes. A kernel takes its MAPS
 // maps by value, since maps in a buffer need a fence that takes 2.6 us.

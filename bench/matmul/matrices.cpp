@@ -42,7 +42,7 @@ T RowTimes(std::span<const float> row, const std::vector<T>& vector) {
   return sum;
 }
 
-// The product of `vector` and the square matrix whose entries repeat `period`.
+// Returns M * `vector`, where M is the square matrix whose entries, row by row, repeat `period`.
 template <typename T>
 std::vector<T> Times(std::vector<float> period, const std::vector<T>& vector) {
   const size_t n = vector.size();

@@ -15,8 +15,7 @@ inline void MatrixSizes(Benchmark* cases) {
   cases->ArgName("n")->Apply(UsualSizes<256, 512, 1024, 2048, 4096, 8192>);
 }
 
-// Makes an n x n operand whose entries, row by row, repeat `period`, which is longer than a
-// row.
+// Makes an n x n operand whose entries, row by row, repeat `period`, which is longer than a row.
 using MakeOperand = Input (*)(Session&, const std::vector<float>& period, uint64_t n);
 Input FloatOperand(Session& session, const std::vector<float>& period, uint64_t n);
 

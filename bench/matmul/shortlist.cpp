@@ -15,8 +15,9 @@ constexpr double kLeastGainOfPair = 1.005;
 
 // Estimates the busiest compute unit's time for `rows` of the product's n rows, in arbitrary units.
 double EstimatedTime(const Device& device, const TileSpeed& tile, uint64_t rows, uint64_t n) {
-  const uint64_t tiles = RoundCount(device, tile, rows, n);
-  return static_cast<double>(std::max(tiles, tile.together) * tile.rows * tile.columns) / tile.rate;
+  const uint64_t rounds = RoundCount(device, tile, rows, n);
+  return static_cast<double>(std::max(rounds, tile.together) * tile.rows * tile.columns) /
+         tile.rate;
 }
 
 }  // namespace

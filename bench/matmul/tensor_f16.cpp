@@ -146,6 +146,28 @@ std::string WgmmaMacros(uint64_t columns) {
       operands, columns, names, columns / 2, columns / 2 + 1);
 }
 
+// Returns the tensor maps of A, B and C. Their boxes are those that kernels/matmul_wgmma.cl copies:
+// one slab of an operand, and one chunk of the results.
+std::vector<std::byte> TensorMapsOf(Session& session, const Matrices& m, const TileSpeed& tile) {
+  const auto operand = [&](const Input& input, uint64_t lines_in_tile) {
+    return BoxedMatrix{.buffer = input.device,
+                       .element_bytes = sizeof(cl_half),
+                       .columns = PaddedSide(m.n),
+                       .rows = PaddedSide(m.n),
+                       .box_columns = 64,
+                       .box_rows = lines_in_tile,
+                       .is_swizzled = true};
+  };
+  const BoxedMatrix results{.buffer = m.c->buffer(),
+                            .element_bytes = sizeof(float),
+                            .columns = m.n,
+                            .rows = m.n,
+                            .box_columns = 32,
+                            .box_rows = 16,
+                            .is_swizzled = true};
+  return MakeTensorMaps(session, {operand(m.a, tile.rows), operand(m.b, tile.columns), results});
+}
+
 Pass ByWgmma(Session& session, const Matrices& m, const TileSpeed& tile) {
   RequirePtx(session, Ptx::kHopper, kOtherMatrixUnits);
   const TileSchedule schedule(session.device(), m.n, tile);
@@ -157,13 +179,8 @@ Pass ByWgmma(Session& session, const Matrices& m, const TileSpeed& tile) {
                                                  {"BAND", RowsInBand(m.n)},
                                                  {"GROUPS_AT_ONCE", schedule.at_once},
                                                  {"ROUNDS", schedule.rounds}});
-  const uint64_t side = PaddedSide(m.n);
-  const std::vector<std::byte> maps =
-      MakeTensorMaps(session, {{m.a.device, sizeof(cl_half), side, side, 64, tile.rows, true},
-                               {m.b.device, sizeof(cl_half), side, side, 64, tile.columns, true},
-                               {m.c->buffer(), sizeof(float), m.n, m.n, 32, 16, true}});
   return Pass(session.Kernel(program, "multiply"), schedule.groups, 2 * tile.rows, m.c->buffer(),
-              m.a.device, m.b.device, ByValue{maps});
+              m.a.device, m.b.device, ByValue{TensorMapsOf(session, m, tile)});
 }
 
 class TensorMatmul : public DeviceBenchmark {

@@ -28,7 +28,7 @@ Define InlinePtxDefine(Session& session);
 // A feature whose probe only adds two words. It shows that the driver accepts the whole program,
 // including the instructions of its other kernels.
 Feature AcceptedProgram(std::string name, std::vector<ProgramSpec> ways);
-// Returns the index of the first of those `ways` that the driver accepts.
+// Returns the index of the first program in `ways` that the driver accepts.
 std::optional<size_t> FirstAccepted(Session& session, const std::string& name,
                                     std::vector<ProgramSpec> ways);
 

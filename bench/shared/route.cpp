@@ -37,19 +37,21 @@ Payload AffordablePayload(Session& session, uint64_t bytes, const Footprint& foo
 HostBuffer PinnedOrCached(Session& session, uint64_t bytes) {
   if (bytes < kSmallestCachedBlock) return AllocatePinned(session, bytes);
   auto& blocks = session.reuse_cache().Of<PinnedBlocks>();
-  HostBuffer& cached = blocks[blocks[0].pages.use_count() > 1 ? 1 : 0];
+  const bool is_first_in_use = blocks[0].pages.use_count() > 1;
+  HostBuffer& cached = blocks[is_first_in_use ? 1 : 0];
+  if (cached.bytes >= bytes) return {cached.pages, bytes, cached.lease};
+
+  const bool is_outgrown = cached.bytes > 0;
+  cached = {};  // Free the old block first, so that its memory counts as available.
   const auto may_keep = [&](uint64_t size) {
     return session.memory().Fits({.host = kRoomForCachedBlock * size, .largest_buffer = size});
   };
-  if (cached.bytes < bytes) {
-    // Sizes run in rising order. When a block has proved too small, pin one for the largest size.
-    const uint64_t largest = std::ranges::max(session.settings().Sizes({kLargestUsualTransfer})) +
-                             Payload::kLargestShift;
-    const bool is_outgrown = std::exchange(cached, {}).bytes > 0;
-    if (!may_keep(bytes)) return AllocatePinned(session, bytes);
-    cached = AllocatePinned(session,
-                            is_outgrown && may_keep(largest) ? std::max(bytes, largest) : bytes);
-  }
+  if (!may_keep(bytes)) return AllocatePinned(session, bytes);
+  // Sizes run in rising order. When a block has proved too small, pin one for the largest size.
+  const uint64_t largest =
+      std::ranges::max(session.settings().Sizes({kLargestUsualTransfer})) + Payload::kLargestShift;
+  cached =
+      AllocatePinned(session, is_outgrown && may_keep(largest) ? std::max(bytes, largest) : bytes);
   return {cached.pages, bytes, cached.lease};
 }
 

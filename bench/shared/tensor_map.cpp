@@ -20,7 +20,7 @@ void AddMapTypes(ProgramSpec& program, size_t count) {
 ProgramSpec DescribingProgram() {
   ProgramSpec program{kernels::describe_matrix};
   AddMapTypes(program, kMostMaps);
-  UseMatrixUnits(program, /*by_wgmma=*/true);  // Only sm_90a has the instruction.
+  UseMatrixUnits(program, /*by_wgmma=*/true);  // Only sm_90a has tensormap.replace.
   return program;
 }
 
@@ -43,12 +43,12 @@ void UseTensorMaps(Session& session, ProgramSpec& program, size_t count) {
 std::vector<std::byte> MakeTensorMaps(Session& session, const std::vector<BoxedMatrix>& matrices) {
   std::vector<std::byte> maps(kMostMaps * sizeof(cl_ulong) + matrices.size() * kMapBytes);
   const Buffer written = Upload(session, maps);
+  const cl::Kernel describe = session.Kernel(DescribingProgram(), "describe");
   Events events;
   for (cl_uint index = 0; const BoxedMatrix& matrix : matrices) {
-    Pass(session.Kernel(DescribingProgram(), "describe"), 1, 1, written, index++, matrix.buffer,
-         KernelCount(matrix.element_bytes), KernelCount(matrix.columns), KernelCount(matrix.rows),
-         KernelCount(matrix.box_columns), KernelCount(matrix.box_rows),
-         KernelCount(matrix.is_swizzled ? 1 : 0))
+    Pass(describe, 1, 1, written, index++, matrix.buffer, KernelCount(matrix.element_bytes),
+         KernelCount(matrix.columns), KernelCount(matrix.rows), KernelCount(matrix.box_columns),
+         KernelCount(matrix.box_rows), KernelCount(matrix.is_swizzled ? 1 : 0))
         .Enqueue(session.queue(), events);
   }
   session.queue().enqueueReadBuffer(written.handle, CL_TRUE, 0, maps.size(), maps.data());

@@ -19,15 +19,17 @@ struct BoxedMatrix {
   uint64_t rows;
   uint64_t box_columns;
   uint64_t box_rows;
-  bool is_swizzled = false;  // In local memory, for boxes that are 128 bytes wide.
+  // Whether a box gets the 128-byte swizzle in local memory. It must then be 128 bytes wide.
+  bool is_swizzled = false;
 };
 
-// Making them takes PTX 8.3, which came with driver 545.
+// Whether the device is a Hopper GPU whose driver can write tensor maps. That takes PTX 8.3, which
+// came with driver 545.
 bool CanMakeTensorMaps(Session& session);
 // Adds kernels/tensor_map.cl to `program`, for a kernel that takes `count` maps. Throws a Skip if
-// they cannot be made.
+// CanMakeTensorMaps is false.
 void UseTensorMaps(Session& session, ProgramSpec& program, size_t count);
-// Returns the bytes of such a kernel's TensorMaps argument.
+// Returns the bytes of a kernel's TensorMaps argument, with one map for each of `matrices`.
 std::vector<std::byte> MakeTensorMaps(Session& session, const std::vector<BoxedMatrix>& matrices);
 
 }  // namespace clgauge

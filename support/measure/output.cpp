@@ -19,8 +19,9 @@ namespace clgauge {
 namespace {
 
 constexpr uint64_t kWordsInSweepGroup = 16384;
-// An output is read back in 32 parts, within these limits. Each part costs the start of a thread
-// for each processor, which takes as long as an H100 needs to send 16 MiB.
+// An output is read back in kReadBackParts parts, unless a part's size would then be outside the
+// two limits below. Verifying a part starts a thread on each processor, which takes as long as an
+// H100 needs to send 16 MiB.
 constexpr uint64_t kReadBackParts = 32;
 constexpr uint64_t kSmallestReadBack = 16 * kMiB;
 constexpr uint64_t kLargestReadBack = 64 * kMiB;

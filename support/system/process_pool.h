@@ -16,9 +16,9 @@ struct PoolWork {
   std::function<void(size_t child, size_t job)> run;
   // Called often, on the caller's thread. No job starts after it has returned false.
   std::function<bool()> go_on;
-  // If given, this readies a child before its first job. It is called for one child at a time. Once
-  // no job is left, or a child is lost in it, the rest are killed instead: each might take as long
-  // to fail.
+  // Optional. Readies a child for its first job, and is called for one child at a time. Children
+  // that still await their turn are killed once no job is left. They are also killed if a child
+  // dies or times out while it is prepared, since each of them might take as long to fail.
   std::function<void(size_t child)> prepare;
   // Children begin at evenly spaced jobs. Otherwise the jobs are taken in order.
   bool spreads_out = false;

@@ -103,7 +103,7 @@ def test_rising_sizes_pin_twice_and_the_next_mode_not_at_all(bench_all, driver):
 def test_outputs_share_pinned_memory_that_makes_no_case_skip(bench_all, driver):
     def run(**faults):
         watcher = driver(info=DISCRETE, watch_uploads=1, **faults)
-        # The second case needs 88 MiB on the host, which leaves no room for the pinned 33.
+        # The second case needs 88 MiB on the host, and would skip if the pinned 33 MiB counted.
         result = bench_all("^conv/vector/.*:3/channels:1", "--size=2100,3350", "--runs=1",
                            "--max-memory=100M", env=watcher.env)
         assert watcher.lines("pinned") == ["pinned MiB 33"]

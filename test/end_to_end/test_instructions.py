@@ -130,7 +130,7 @@ def test_a_driver_without_tensor_maps_multiplies_halves_by_mma(on_card):
     assert "tile=128x128_mma" in run.measured["matmul/tensor_f16/n:64"]["label"]
 
 
-# Size 150 has tiles that overhang both edges, and rows that are no whole pieces.
+# Size 150 has tiles that overhang both edges, and rows that are no multiple of four floats.
 @pytest.mark.parametrize("size, case", [(128, "9/channels:1"), (150, "7/channels:3")])
 def test_the_convolution_through_local_memory(on_card, size, case):
     run = on_card("sm_90", f"conv/tuned/.*:{case}", f"--size={size}", "--variant=block=4x4_tma")
