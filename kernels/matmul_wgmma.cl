@@ -30,12 +30,11 @@
 // columns. Warp 0 requests the first box, and warp 1 the second.
 #define SLAB_BYTES ((TILE_M + TILE_N) * LINE)
 // A warp stores its results in chunks of 16 x 32, through two buffers that it uses in turn. If
-// TILE_N is no multiple of 32, the last chunk overlaps the one before it.
+// TILE_N is no multiple of 32, the last chunk is narrower.
 #define CHUNK_BYTES (16 * LINE)
 #define CHUNKS ((TILE_N + 31) / 32)
 #define CHUNKS_AT_ONCE 2
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define FIRST_COLUMN(chunk) LEAST(32 * (chunk), TILE_N - 32)
 // The stages have 192 KiB beside those buffers. More than six were no faster.
 #define STAGES LEAST(192 * 1024 / SLAB_BYTES, LEAST(SLABS, 6))
 
@@ -98,14 +97,26 @@ INLINE void RequestSlab(Warp warp, Cursor* next) {
 // address and the distance between sets of eight lines. The top bits select the swizzle.
 ulong Descriptor(uint address) { return address / 16 | (ulong)(8 * LINE / 16) << 32 | 1UL << 62; }
 
-// Stores one chunk of the warp's 16 rows, which start at `corner`. A lane has the sums of two
-// neighbouring columns in every eight, in two rows that are eight apart. `turn` says which of the
-// warp's buffers is next.
-INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums,
-                       int chunk) {
-  corner.x += FIRST_COLUMN(chunk);
-  sums += FIRST_COLUMN(chunk) / 2;
-#if N % 4 == 0
+// The next three functions store a chunk of the warp's 16 rows. A lane has the sums of two
+// neighbouring columns in every eight, in two rows that are eight apart.
+
+INLINE void StoreDirectly(global float* c, uint2 corner, const float* sums, int columns) {
+  corner += (uint2)(LANE % 4 * 2, LANE / 4);
+  c += (size_t)corner.y * N + corner.x;
+  UNROLLED for (int i = 0; i < 16; i += 2) {
+    const uint x = i / 4 * 8, y = i % 4 * 4;
+    if (x >= columns || corner.x + x >= N || corner.y + y >= N) continue;
+    if (N % 2 == 0) {
+      *(global float2*)(c + y * N + x) = (float2)(sums[i], sums[i + 1]);
+    } else {
+      c[y * N + x] = sums[i];
+      if (corner.x + x + 1 < N) c[y * N + x + 1] = sums[i + 1];
+    }
+  }
+}
+
+// `turn` says which of the warp's buffers is next.
+INLINE void StoreThroughTma(Warp warp, uint* turn, uint2 corner, const float* sums) {
   const uint buffer = warp.memory + START_OF_BUFFERS + (2 * warp.number + *turn) * CHUNK_BYTES;
   *turn ^= 1;
   asm volatile("cp.async.bulk.wait_group.read 1;" ::: "memory");
@@ -126,14 +137,20 @@ INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, con
         : "memory");
   }
   asm volatile("cp.async.bulk.commit_group;" ::: "memory");
-#else  // The TMA needs rows that start at multiples of 16 bytes.
-  corner += (uint2)(LANE % 4 * 2, LANE / 4);
-  c += (size_t)corner.y * N + corner.x;
-  UNROLLED for (int i = 0; i < 16; ++i) {
-    const uint x = i / 4 * 8 + i % 2, y = i % 4 / 2 * 8;
-    if (corner.x + x < N && corner.y + y < N) c[y * N + x] = sums[i];
+}
+
+// `corner` is that of the warp's first chunk.
+INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums,
+                       int chunk) {
+  corner.x += 32 * chunk;
+  sums += 16 * chunk;
+  const int columns = LEAST(32, TILE_N - 32 * chunk);
+  // The TMA stores whole boxes, and needs rows that start at multiples of 16 bytes.
+  if (columns == 32 && N % 4 == 0) {
+    StoreThroughTma(warp, turn, corner, sums);
+  } else {
+    StoreDirectly(c, corner, sums, columns);
   }
-#endif
 }
 
 kernel __attribute__((reqd_work_group_size(2 * TILE_M, 1, 1))) void multiply(

@@ -1,5 +1,6 @@
 // The product of two square matrices of halves, on NVIDIA's matrix units.
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -104,8 +105,9 @@ struct TileSchedule {
 // kept. If its width is not a multiple of 16, the next wider tile is kept too, since its aligned
 // stores can make up for 8 more columns.
 std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
-  // These costs are an H100's. Multiplying and loading overlap, and are counted for one slab of 64
-  // values of k.
+  // These costs are an H100's. Multiplying and loading are counted for one slab of 64 values of k.
+  // They overlap only in part: the hypotenuse of the two fits the measured rates, whereas their
+  // maximum overrates the narrow tiles.
   constexpr double kCyclesToMultiplyResult = 1.0 / 32;
   constexpr double kCyclesToLoadLine = 2.1;
   constexpr double kCyclesToStoreResult = 0.18;  // Only the last tile's stores are waited for.
@@ -119,8 +121,8 @@ std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
     const auto results = static_cast<double>(tile.rows * tile.columns);
     const auto lines = static_cast<double>(tile.rows + tile.columns);
     const auto slabs = static_cast<double>(rounds * DivideUp(n, 64));
-    tile.rate = results / (std::max(kCyclesToMultiplyResult * results, kCyclesToLoadLine * lines) +
-                           kCyclesToStoreResult * results / slabs);
+    const double cycles = std::hypot(kCyclesToMultiplyResult * results, kCyclesToLoadLine * lines);
+    tile.rate = results / (cycles + kCyclesToStoreResult * results / slabs);
     tiles.push_back(tile);
   }
   return tiles;
@@ -129,7 +131,7 @@ std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
 // The kernel's BAND: the rows of tiles that are computed together, to share operands in the cache.
 // These heights were the fastest on an H100 and an H200.
 uint64_t RowsInBand(uint64_t n) {
-  return n <= 2304 ? 2 : n <= 4096 ? 4 : n <= kLargestUncappedSize ? 8 : 16;
+  return n <= 2816 ? 2 : n <= 4096 ? 4 : n <= kLargestUncappedSize ? 8 : 16;
 }
 
 // The instruction for a tile's width, which names every one of a work-item's sums.

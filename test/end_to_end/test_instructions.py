@@ -100,7 +100,7 @@ def test_nvidias_matrix_units(on_card, card, cases):
     assert verified(on_card(card, "^tensor/")) == cases
 
 
-# The TMA stores the results only if the size is a multiple of 4.
+# The TMA stores only whole chunks of 32 columns, and only if the size is a multiple of 4.
 @pytest.mark.parametrize("tile, size", [("128x256_wgmma", 260), ("128x144_wgmma", 324),
                                         ("64x72_wgmma", 325), ("128x128_mma", 261)])
 def test_the_product_of_halves(on_card, tile, size):
