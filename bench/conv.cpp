@@ -159,16 +159,15 @@ class Convolution {
     const uint64_t groups = Product({DivideUp(problem_.size, shape.columns),
                                      DivideUp(problem_.size, shape.rows), problem_.channels});
     const Buffer stored = Upload(session_, weights_);
-    const auto pass_with = [&](const auto&... last) {
-      return Pass(kernel, groups, shape.group_size, out_->buffer(), in_.device,
-                  KernelCount(problem_.size), KernelCount(problem_.Pitch()),
-                  KernelCount(problem_.filter), stored, last...);
-    };
-    const auto pass_with_weights = [&](const auto& weights) {
-      return shape.by_tma ? pass_with(weights, ByValue{MapOfInput(shape)}) : pass_with(weights);
-    };
-    const Pass pass = by_value ? pass_with_weights(ByValue{std::as_bytes(std::span(weights_))})
-                               : pass_with_weights(stored);
+    Pass pass(kernel, groups, shape.group_size, out_->buffer(), in_.device,
+              KernelCount(problem_.size), KernelCount(problem_.Pitch()),
+              KernelCount(problem_.filter), stored);
+    if (by_value) {
+      pass.AddArgument(ByValue{std::as_bytes(std::span(weights_))});
+    } else {
+      pass.AddArgument(stored);
+    }
+    if (shape.by_tma) pass.AddArgument(ByValue{MapOfInput(shape)});
     const Work work{.unit = Unit::kFlop,
                     .per_sample = Product({2, weights_.size(), problem_.Pixels()}),
                     .least_traffic = 2 * problem_.Pixels() * sizeof(float),

@@ -49,8 +49,21 @@ class Pass {
   template <typename... Arguments>
   Pass(cl::Kernel kernel, uint64_t groups, size_t group_size, const Arguments&... arguments)
       : kernel_(std::move(kernel)), groups_(groups), group_size_(group_size), slice_(groups) {
-    [[maybe_unused]] cl_uint index = 1;
-    (Bind(index++, arguments), ...);
+    (AddArgument(arguments), ...);
+  }
+
+  // Sets the kernel's next argument, for one that only some variants of a kernel take.
+  template <typename T>
+  void AddArgument(const T& argument) {
+    const cl_uint index = next_argument_++;
+    if constexpr (std::is_same_v<T, Buffer>) {
+      buffers_.push_back(argument);
+      kernel_.setArg(index, argument.handle);
+    } else if constexpr (std::is_same_v<T, ByValue>) {
+      kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
+    } else {
+      kernel_.setArg(index, argument);
+    }
   }
 
   // Runs the whole range `times` times over.
@@ -69,17 +82,6 @@ class Pass {
   uint64_t GroupsInAll() const { return groups_ * repeats_; }
 
  private:
-  template <typename T>
-  void Bind(cl_uint index, const T& argument) {
-    if constexpr (std::is_same_v<T, Buffer>) {
-      buffers_.push_back(argument);
-      kernel_.setArg(index, argument.handle);
-    } else if constexpr (std::is_same_v<T, ByValue>) {
-      kernel_.setArg(index, argument.bytes.size(), argument.bytes.data());
-    } else {
-      kernel_.setArg(index, argument);
-    }
-  }
   cl::Event EnqueueSlice(const cl::CommandQueue& queue, uint64_t first, uint64_t count,
                          bool with_event);
 
@@ -88,6 +90,7 @@ class Pass {
   size_t group_size_;
   uint64_t slice_;
   uint64_t repeats_ = 1;
+  cl_uint next_argument_ = 1;
   std::vector<Buffer> buffers_;
 };
 
