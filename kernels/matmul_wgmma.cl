@@ -84,7 +84,13 @@ INLINE void RequestSlab(Warp warp, Cursor* next) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(arrived),
                  "r"(warp.number == 0 ? TILE_M * LINE : TILE_N * LINE)
                  : "memory");
-    LOAD_BOX(box, warp.maps + warp.number * MAP_BYTES, next->slab * DEPTH, next->place, arrived);
+    const ulong map = warp.maps + warp.number * MAP_BYTES;
+    // If a round covers a whole band, the later rounds need all of B, but other rows of A.
+    if (ROUNDS > 1 && BAND * ACROSS <= GROUPS_AT_ONCE && warp.number == 0) {
+      LOAD_BOX_ONCE(box, map, next->slab * DEPTH, next->place, arrived);
+    } else {
+      LOAD_BOX(box, map, next->slab * DEPTH, next->place, arrived);
+    }
   }
   if (++next->stage == STAGES) next->stage = 0;
   if (++next->slab < SLABS) return;

@@ -24,3 +24,15 @@ typedef struct __attribute__((aligned(64))) {
       "[%0], [%1, {%2, %3}], [%4];" ::"r"(to),                                       \
       "l"(map), "r"(x), "r"(y), "r"(arrived)                                         \
       : "memory")
+
+// Like LOAD_BOX, for a box that nobody will need later. The L2 cache evicts it before other data.
+#define LOAD_BOX_ONCE(to, map, x, y, arrived)                                         \
+  do {                                                                                \
+    ulong policy;                                                                     \
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));       \
+    asm volatile(                                                                     \
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes" \
+        ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),                  \
+        "l"(map), "r"(x), "r"(y), "r"(arrived), "l"(policy)                           \
+        : "memory");                                                                  \
+  } while (0)

@@ -129,9 +129,11 @@ std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
 }
 
 // The kernel's BAND: the rows of tiles that are computed together, to share operands in the cache.
-// These heights were the fastest on an H100 and an H200.
-uint64_t RowsInBand(uint64_t n) {
-  return n <= 2816 ? 2 : n <= 4096 ? 4 : n <= kLargestUncappedSize ? 8 : 16;
+// These heights were the fastest on an H100. In bands of 8, narrow tiles are sometimes 10% slower.
+uint64_t RowsInBand(uint64_t n, const TileSpeed& tile) {
+  if (n <= 2816) return 2;
+  if (tile.columns < 192) return 4;
+  return n <= kLargestUncappedSize ? 8 : 16;
 }
 
 // The instruction for a tile's width, which names every one of a work-item's sums.
@@ -171,14 +173,13 @@ std::vector<std::byte> TensorMapsOf(Session& session, const Matrices& m, const T
 }
 
 Pass ByWgmma(Session& session, const Matrices& m, const TileSpeed& tile) {
-  RequirePtx(session, Ptx::kHopper, kOtherMatrixUnits);
   const TileSchedule schedule(session.device(), m.n, tile);
   ProgramSpec program = HalfProgram(kernels::matmul_wgmma, m.n, true);
   UseTensorMaps(session, program, 3);
   program.preamble += WgmmaMacros(tile.columns);
   program.defines.insert(program.defines.end(), {{"TILE_M", tile.rows},
                                                  {"TILE_N", tile.columns},
-                                                 {"BAND", RowsInBand(m.n)},
+                                                 {"BAND", RowsInBand(m.n, tile)},
                                                  {"GROUPS_AT_ONCE", schedule.at_once},
                                                  {"ROUNDS", schedule.rounds}});
   return Pass(session.Kernel(program, "multiply"), schedule.groups, 2 * tile.rows, m.c->buffer(),

@@ -1,4 +1,5 @@
 """Kernels that use one maker's instructions, run over test/instructions on a posing driver."""
+import re
 import sys
 
 import pytest
@@ -22,6 +23,10 @@ def on_card(bench_all, driver):
         return bench_all(cases, "--benchmark_dry_run", "--budget=100", *flags,
                          env=driver(info=info, compiler=f"{COMPILER} {rewriting}", **faults).env)
     return run
+
+
+def hopper(compute_units):
+    return cards.card("sm_90") | {cards.COMPUTE_UNITS: cards.uint(compute_units)}
 
 
 def verified(run):
@@ -101,11 +106,24 @@ def test_nvidias_matrix_units(on_card, card, cases):
 
 
 # The TMA stores only whole chunks of 32 columns, and only if the size is a multiple of 4.
-@pytest.mark.parametrize("tile, size", [("128x256_wgmma", 260), ("128x144_wgmma", 324),
-                                        ("64x72_wgmma", 325), ("128x128_mma", 261)])
-def test_the_product_of_halves(on_card, tile, size):
-    run = on_card("sm_90", "matmul/tensor_f16", f"--size={size}", f"--variant=tile={tile}")
+# With 10 compute units, each round covers a whole band of tiles.
+@pytest.mark.parametrize("tile, size, units", [("128x256_wgmma", 260, 1), ("128x144_wgmma", 324, 1),
+                                               ("64x72_wgmma", 325, 10), ("128x128_mma", 261, 1)])
+def test_the_product_of_halves(on_card, tile, size, units):
+    run = on_card(hopper(units), "matmul/tensor_f16", f"--size={size}", f"--variant=tile={tile}")
     assert verified(run) == {"tensor_f16", "tensor_f16_normal"}
+
+
+# These were the fastest of all the tiles that were timed on an H100.
+@pytest.mark.parametrize("size, columns", [(1280, 104), (3072, 192), (4000, 256), (6144, 256)])
+def test_an_h100_tries_its_fastest_tile_and_few_others(run_program, driver, tmp_path, size,
+                                                       columns):
+    log = tmp_path / "options"
+    env = driver(info=hopper(132), compiler=f'echo "$OPTIONS" >> {log}', compiles_only=True).env
+    run_program("bench_all", "--only-build", "--budget=1000", f"--size={size}",
+                "--benchmark_filter=matmul/tensor_f16/", env=env)
+    tiles = set(re.findall(r"TILE_M=(\d+) -DTILE_N=(\d+)", log.read_text()))
+    assert ("128", str(columns)) in tiles and len(tiles) <= 3
 
 
 @pytest.mark.parametrize("right, wrong", [

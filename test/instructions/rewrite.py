@@ -19,7 +19,7 @@ PLAIN = {
     r"wgmma\.(fence|commit_group|wait_group)\..*": "",
     r"add\.u32": "{0} = {1} + {2}",
     r"dp4a\.s32\.s32": "{0} = {3} + PlainDot(true, {1}, true, {2})",
-    r"mov\.u32": "{0} = 0",
+    r"mov\.u32|createpolicy\..*": "{0} = 0",
     r"red\.global\.add\.f32": "*{0} += {1}",
     r"cp\.async\.c[ag]\.shared\.global": "CopyAsync(state, {0}, {1}, {2})",
     r"cp\.async(\.bulk)?\.commit_group": "++state->committed_groups",
