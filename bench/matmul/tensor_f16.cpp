@@ -37,9 +37,15 @@ const TileSpeed kMmaTile = {"128x128_mma", 128, 128, 200};
 // least.
 constexpr uint64_t kLargestUncappedSize = 6144;
 
+constexpr uint64_t kLargestTileSide = 256;
+
 // The operands are padded to a whole number of the kernel's slabs, and to at least the largest
 // tile.
-uint64_t PaddedSide(uint64_t n) { return std::max<uint64_t>(256, RoundUp(n, 64)); }
+uint64_t PaddedSide(uint64_t n) { return std::max(kLargestTileSide, RoundUp(n, 64)); }
+
+// Tiles may overhang an operand. The TMA would supply zeros there, but so slowly that some sizes
+// lose 10%, so the device's buffer has spare lines. Their values reach no result that is stored.
+uint64_t LinesOnDevice(uint64_t n) { return PaddedSide(n) + kLargestTileSide; }
 
 enum class Layout { kRowMajor, kColumnMajor };
 
@@ -52,7 +58,8 @@ Input HalfOperand(Session& session, const std::vector<float>& period, uint64_t n
                          [](float value) { return cl_half_from_float(value, CL_HALF_RTE); });
   const uint64_t side = PaddedSide(n);
   const uint64_t bytes = side * side * sizeof(cl_half);
-  Input operand{AllocateHost(session, bytes), Allocate(session, bytes)};
+  Input operand{AllocateHost(session, bytes),
+                Allocate(session, LinesOnDevice(n) * side * sizeof(cl_half))};
   auto* entries = reinterpret_cast<cl_half*>(operand.host.data());
   ForEachPart(side, DivideUp(kBytesForThread, 2 * side), [&](size_t first, size_t count) {
     std::fill_n(entries + first * side, count * side, 0);
@@ -114,7 +121,7 @@ std::vector<TileSpeed> TilesForSize(const Device& device, uint64_t n) {
   std::vector<TileSpeed> tiles;
   std::set<std::pair<uint64_t, uint64_t>> seen;
   for (TileSpeed tile : kWgmmaTiles) {
-    if (n > kLargestUncappedSize && tile.columns < 256) continue;
+    if (n > kLargestUncappedSize && tile.columns < kLargestTileSide) continue;
     const uint64_t rounds = RoundCount(device, tile, n, n);
     if (seen.contains({tile.rows, rounds})) continue;
     if (tile.columns % 16 == 0) seen.emplace(tile.rows, rounds);
@@ -157,7 +164,7 @@ std::vector<std::byte> TensorMapsOf(Session& session, const Matrices& m, const T
     return BoxedMatrix{.buffer = input.device,
                        .element_bytes = sizeof(cl_half),
                        .columns = PaddedSide(m.n),
-                       .rows = PaddedSide(m.n),
+                       .rows = LinesOnDevice(m.n),
                        .box_columns = 64,
                        .box_rows = lines_in_tile,
                        .is_swizzled = true};
