@@ -1,6 +1,7 @@
 #include "bench/matmul/matrices.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <future>
 #include <random>
@@ -32,14 +33,24 @@ std::vector<float> RandomEntries(Session& session, Entries entries) {
   return values;
 }
 
-// The dot product of `row` and `vector`. With integers it is taken modulo 2^64.
-template <typename T>
-T RowTimes(std::span<const float> row, const std::vector<T>& vector) {
-  using Entry = std::conditional_t<std::is_integral_v<T>, int64_t, T>;
-  T sum = 0;
+// The dot product of `row` and `vector`, modulo 2^64.
+uint64_t RowTimes(std::span<const float> row, const std::vector<uint64_t>& vector) {
+  uint64_t sum = 0;
   for (size_t i = 0; i < row.size(); ++i)
-    sum += static_cast<T>(static_cast<Entry>(row[i])) * vector[i];
+    sum += static_cast<uint64_t>(static_cast<int64_t>(row[i])) * vector[i];
   return sum;
+}
+
+// One entry from each of several vectors, which are multiplied together.
+using Lanes = std::array<double, 16>;
+
+// The dot products of `row` and each of the `vectors`.
+Lanes RowTimes(std::span<const float> row, const std::vector<Lanes>& vectors) {
+  Lanes sums{};
+  for (size_t i = 0; i < row.size(); ++i) {
+    for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += row[i] * vectors[i][lane];
+  }
+  return sums;
 }
 
 // Returns M * `vector`, where M is the square matrix whose entries, row by row, repeat `period`.
@@ -105,14 +116,21 @@ Verifier ExactCheck(Session& session, uint64_t n, const std::vector<float>& a,
 // The entries of r are 1 or -1. Matrix units cut off a sum's last bits after every 16 products, so
 // an element of about sqrt(n) loses a share of about n / 2^28, and a row's product n^2 / 2^28. The
 // tolerance is 16 times that. At size 4096 it is 1.1, and a typical element is 64.
+//
+// Errors can cancel, as when two columns with the same sign are swapped. That happens for at most
+// half of all r, so each row is tested with 16 of them.
 Verifier RoundedCheck(Session& session, uint64_t n, const std::vector<float>& a,
                       const std::vector<float>& b) {
-  const std::vector<float> signs = session.RandomNonZero(n, 1);
-  const std::vector<double> r(signs.begin(), signs.end());
+  std::vector<Lanes> r(n);
+  for (Lanes& signs : r) std::ranges::copy(session.RandomNonZero(signs.size(), 1), signs.begin());
   const double tolerance = std::pow(static_cast<double>(n + 256), 2) / kLargestExactFloat;
-  return Freivalds(a, b, r, [=](uint64_t /*index*/, std::span<const float> row, double expected) {
-    return std::abs(RowTimes(row, r) - expected) <= tolerance;
-  });
+  const auto is_near = [=](double sum, double wanted) {
+    return std::abs(sum - wanted) <= tolerance;
+  };
+  return Freivalds(a, b, r,
+                   [=](uint64_t /*index*/, std::span<const float> row, const Lanes& wanted) {
+                     return std::ranges::equal(RowTimes(row, r), wanted, is_near);
+                   });
 }
 
 }  // namespace

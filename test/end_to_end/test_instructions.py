@@ -135,6 +135,15 @@ def test_both_products_of_halves_notice_a_mistake(on_card, right, wrong):
     assert [reason[:12] for reason in run.failed.values()] == ["wrong output"] * 2
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_both_products_of_halves_notice_two_swapped_columns(on_card, seed):
+    pair = "(float2)(sums[i], sums[i + 1])"
+    run = on_card("sm_90", "matmul/tensor_f16", "--size=130", "--variant=tile=64x72_wgmma",
+                  f"--seed={seed}", replace=f"{pair};",
+                  with_=f"corner.x + x == 0 ? ({pair}).yx : {pair};")
+    assert [reason[:12] for reason in run.failed.values()] == ["wrong output"] * 2
+
+
 def test_a_resident_work_group_is_not_timed_as_if_it_did_plain_arithmetic(bench_all, driver):
     # At this pace, plain arithmetic would take 0.4 s for the one group's 35 million operations.
     env = driver(info=cards.card("sm_90"), compiler=COMPILER, simulated_time=True, step_ns=45).env
