@@ -1,6 +1,7 @@
 // C = A * B for halves, with float sums, on Hopper's matrix units. The operands are PADDED x
 // PADDED, with zeros beyond N. A is stored by rows and B by columns. A tile's columns are then
-// whole lines of B, so TILE_N can be any multiple of 8.
+// whole lines of B, so TILE_N can be any multiple of 8. Spare lines with arbitrary values follow
+// each operand, for the tiles that overhang it.
 //
 // A work-group stays on its compute unit for ROUNDS tiles of TILE_M x TILE_N results. Every 128
 // work-items compute 64 rows of a tile with wgmma instructions, for which the host defines SUMS and
@@ -85,9 +86,10 @@ INLINE void RequestSlab(Warp warp, Cursor* next) {
                  "r"(warp.number == 0 ? TILE_M * LINE : TILE_N * LINE)
                  : "memory");
     const ulong map = warp.maps + warp.number * MAP_BYTES;
-    // If a round covers a whole band, the later rounds need all of B, but other rows of A.
+    // If a band has no more tiles than a round, its rows of A are soon finished with, whereas every
+    // round needs all of B.
     if (ROUNDS > 1 && BAND * ACROSS <= GROUPS_AT_ONCE && warp.number == 0) {
-      LOAD_BOX_ONCE(box, map, next->slab * DEPTH, next->place, arrived);
+      LOAD_BOX_TO_EVICT(box, map, next->slab * DEPTH, next->place, arrived);
     } else {
       LOAD_BOX(box, map, next->slab * DEPTH, next->place, arrived);
     }

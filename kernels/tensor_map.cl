@@ -25,8 +25,8 @@ typedef struct __attribute__((aligned(64))) {
       "l"(map), "r"(x), "r"(y), "r"(arrived)                                         \
       : "memory")
 
-// Like LOAD_BOX, for a box that nobody will need later. The L2 cache evicts it before other data.
-#define LOAD_BOX_ONCE(to, map, x, y, arrived)                                         \
+// Like LOAD_BOX, for a box that is needed only briefly. The L2 cache evicts it before other data.
+#define LOAD_BOX_TO_EVICT(to, map, x, y, arrived)                                     \
   do {                                                                                \
     ulong policy;                                                                     \
     asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));       \

@@ -44,7 +44,8 @@ constexpr uint64_t kLargestTileSide = 256;
 uint64_t PaddedSide(uint64_t n) { return std::max(kLargestTileSide, RoundUp(n, 64)); }
 
 // Tiles may overhang an operand. The TMA would supply zeros there, but so slowly that some sizes
-// lose 10%, so the device's buffer has spare lines. Their values reach no result that is stored.
+// lose 10%, so the device's buffer has spare lines. They are left uninitialised, since their values
+// reach no result that is stored.
 uint64_t LinesOnDevice(uint64_t n) { return PaddedSide(n) + kLargestTileSide; }
 
 enum class Layout { kRowMajor, kColumnMajor };
