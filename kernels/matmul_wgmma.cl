@@ -1,7 +1,7 @@
 // C = A * B for halves, with float sums, on Hopper's matrix units. The operands are PADDED x
 // PADDED, with zeros beyond N. A is stored by rows and B by columns. A tile's columns are then
-// whole lines of B, so TILE_N can be any multiple of 8. Spare lines with arbitrary values follow
-// each operand, for the tiles that overhang it.
+// whole lines of B, so TILE_N can be any multiple of 8. The last tiles may read past an operand, so
+// the buffers hold extra rows of A and columns of B, with arbitrary values.
 //
 // A work-group stays on its compute unit for ROUNDS tiles of TILE_M x TILE_N results. Every 128
 // work-items compute 64 rows of a tile with wgmma instructions, for which the host defines SUMS and
@@ -86,8 +86,8 @@ INLINE void RequestSlab(Warp warp, Cursor* next) {
                  "r"(warp.number == 0 ? TILE_M * LINE : TILE_N * LINE)
                  : "memory");
     const ulong map = warp.maps + warp.number * MAP_BYTES;
-    // If a band has no more tiles than a round, its rows of A are soon finished with, whereas every
-    // round needs all of B.
+    // If the groups that run at once cover a whole band, they soon finish with its rows of A, while
+    // the next band needs all of B again. So A, which warp 0 loads, should leave the cache first.
     if (ROUNDS > 1 && BAND * ACROSS <= GROUPS_AT_ONCE && warp.number == 0) {
       LOAD_BOX_TO_EVICT(box, map, next->slab * DEPTH, next->place, arrived);
     } else {
@@ -123,7 +123,7 @@ INLINE void StoreDirectly(global float* c, uint2 corner, const float* sums, int 
   }
 }
 
-// `turn` says which of the warp's buffers is next.
+// Stores a chunk by way of local memory. `turn` says which of the warp's two buffers is next.
 INLINE void StoreThroughTma(Warp warp, uint* turn, uint2 corner, const float* sums) {
   const uint buffer = warp.memory + START_OF_BUFFERS + (2 * warp.number + *turn) * CHUNK_BYTES;
   *turn ^= 1;
@@ -147,7 +147,7 @@ INLINE void StoreThroughTma(Warp warp, uint* turn, uint2 corner, const float* su
   asm volatile("cp.async.bulk.commit_group;" ::: "memory");
 }
 
-// `corner` is that of the warp's first chunk.
+// Stores the chunk with the number `chunk`. The warp's rows start at `corner`.
 INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums,
                        int chunk) {
   corner.x += 32 * chunk;

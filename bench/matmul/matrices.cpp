@@ -41,7 +41,8 @@ uint64_t RowTimes(std::span<const float> row, const std::vector<uint64_t>& vecto
   return sum;
 }
 
-// One entry from each of several vectors, which are multiplied together.
+// RoundedCheck interleaves 16 vectors, so that one pass over a row multiplies it by all of them.
+// Element i of a std::vector<Lanes> holds entry i of each.
 using Lanes = std::array<double, 16>;
 
 // The dot products of `row` and each of the `vectors`.
@@ -117,8 +118,8 @@ Verifier ExactCheck(Session& session, uint64_t n, const std::vector<float>& a,
 // an element of about sqrt(n) loses a share of about n / 2^28, and a row's product n^2 / 2^28. The
 // tolerance is 16 times that. At size 4096 it is 1.1, and a typical element is 64.
 //
-// Errors can cancel, as when two columns with the same sign are swapped. That happens for at most
-// half of all r, so each row is tested with 16 of them.
+// Errors can cancel, as when two columns with the same sign are swapped. If an error exceeds the
+// tolerance, at most half of all vectors r hide it, so each row is tested with 16 random ones.
 Verifier RoundedCheck(Session& session, uint64_t n, const std::vector<float>& a,
                       const std::vector<float>& b) {
   std::vector<Lanes> r(n);

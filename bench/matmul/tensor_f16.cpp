@@ -43,9 +43,10 @@ constexpr uint64_t kLargestTileSide = 256;
 // tile.
 uint64_t PaddedSide(uint64_t n) { return std::max(kLargestTileSide, RoundUp(n, 64)); }
 
-// Tiles may overhang an operand. The TMA would supply zeros there, but so slowly that some sizes
-// lose 10%, so the device's buffer has spare lines. They are left uninitialised, since their values
-// reach no result that is stored.
+// Returns the rows of A, or the columns of B, that the device's buffer holds. The last tiles may
+// read past the operand. Beyond a buffer's end, the tensor memory accelerator supplies zeros so
+// slowly that some sizes lose 10%, so the buffer is longer by one tile. That part is left
+// uninitialised, since it affects only results that are never stored.
 uint64_t LinesOnDevice(uint64_t n) { return PaddedSide(n) + kLargestTileSide; }
 
 enum class Layout { kRowMajor, kColumnMajor };

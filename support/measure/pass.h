@@ -52,7 +52,7 @@ class Pass {
     (AddArgument(arguments), ...);
   }
 
-  // Sets the kernel's next argument, for one that only some variants of a kernel take.
+  // Sets the kernel's next argument. Call this for an argument that only some variants take.
   template <typename T>
   void AddArgument(const T& argument) {
     const cl_uint index = next_argument_++;

@@ -25,6 +25,17 @@ def on_card(bench_all, driver):
     return run
 
 
+@pytest.fixture
+def options_built(run_program, driver, tmp_path):
+    """options_built(info, cases, flags...) returns the build options of all the cases' programs."""
+    def run(info, cases, *flags):
+        log = tmp_path / "options"
+        env = driver(info=info, compiles_only=1, compiler=f'echo "$OPTIONS" >>{log}; :').env
+        run_program("bench_all", "--only-build", f"--benchmark_filter={cases}", *flags, env=env)
+        return log.read_text()
+    return run
+
+
 def hopper(compute_units):
     return cards.card("sm_90") | {cards.COMPUTE_UNITS: cards.uint(compute_units)}
 
@@ -114,15 +125,11 @@ def test_the_product_of_halves(on_card, tile, size, units):
     assert verified(run) == {"tensor_f16", "tensor_f16_normal"}
 
 
-# These were the fastest of all the tiles that were timed on an H100.
+# At each size, the tile of 128 rows and these columns was the fastest one timed on an H100.
 @pytest.mark.parametrize("size, columns", [(1280, 104), (3072, 192), (4000, 256), (6144, 256)])
-def test_an_h100_tries_its_fastest_tile_and_few_others(run_program, driver, tmp_path, size,
-                                                       columns):
-    log = tmp_path / "options"
-    env = driver(info=hopper(132), compiler=f'echo "$OPTIONS" >> {log}', compiles_only=True).env
-    run_program("bench_all", "--only-build", "--budget=1000", f"--size={size}",
-                "--benchmark_filter=matmul/tensor_f16/", env=env)
-    tiles = set(re.findall(r"TILE_M=(\d+) -DTILE_N=(\d+)", log.read_text()))
+def test_an_h100_tries_its_fastest_tile_and_few_others(options_built, size, columns):
+    options = options_built(hopper(132), "matmul/tensor_f16/", f"--size={size}", "--budget=1000")
+    tiles = set(re.findall(r"TILE_M=(\d+) -DTILE_N=(\d+)", options))
     assert ("128", str(columns)) in tiles and len(tiles) <= 3
 
 
@@ -216,13 +223,9 @@ def test_without_inline_ptx_the_portable_kernels_run(bench_all, driver):
 
 
 @pytest.mark.parametrize("card, tries_all", [("sm_90", False), ("sm_89", True)])
-def test_only_hopper_is_spared_the_trials(run_program, driver, tmp_path, card, tries_all):
-    built = tmp_path / "built"
-    env = driver(info=cards.card(card), compiles_only=1,
-                 compiler=f'echo "$OPTIONS" >>{built}; :').env
-    run_program("bench_all", "--only-build", "--size=256", "--budget=100",
-                "--benchmark_filter=matmul/tuned|conv/tuned/.*:3/channels:1", env=env)
-    options = built.read_text()
+def test_only_hopper_is_spared_the_trials(options_built, card, tries_all):
+    options = options_built(cards.card(card), "matmul/tuned|conv/tuned/.*:3/channels:1",
+                            "--size=256", "--budget=100")
     assert "-DASYNC=1" in options
     assert ("-DASYNC=0" in options, "-DRUNG_naive" in options) == (tries_all, tries_all)
 
