@@ -20,8 +20,8 @@ def on_card(bench_all, driver):
     """on_card("gfx1100", cases, flags...): `rewriting` has the arguments of rewrite.py."""
     def run(card, cases, *flags, rewriting="", **faults):
         info = cards.card(card) if isinstance(card, str) else card
-        return bench_all(cases, "--benchmark_dry_run", "--budget=100", *flags,
-                         env=driver(info=info, compiler=f"{COMPILER} {rewriting}", **faults).env)
+        env = driver(info=info, compiler=f"{COMPILER} {rewriting}", guard_buffers=1, **faults).env
+        return bench_all(cases, "--benchmark_dry_run", "--budget=100", *flags, env=env)
     return run
 
 
@@ -149,6 +149,12 @@ def test_both_products_of_halves_notice_two_swapped_columns(on_card, seed):
                   f"--seed={seed}", replace=f"{pair};",
                   with_=f"corner.x + x == 0 ? ({pair}).yx : {pair};")
     assert [reason[:12] for reason in run.failed.values()] == ["wrong output"] * 2
+
+
+def test_a_store_past_the_end_of_the_product_is_noticed(on_card):
+    run = on_card("sm_90", "matmul/tensor_f16/", "--size=130", "--variant=tile=64x72_wgmma",
+                  replace="corner.y + y >= N", with_="corner.y + y > N")
+    assert ["signal 11" in reason for reason in run.failed.values()] == [True]
 
 
 def test_a_resident_work_group_is_not_timed_as_if_it_did_plain_arithmetic(bench_all, driver):

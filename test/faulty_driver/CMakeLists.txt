@@ -4,6 +4,7 @@ add_library(faulty_driver SHARED
   clocks.cpp
   compiler.cpp
   devices.cpp
+  guards.cpp
   launches.cpp
   layer.cpp
   memory.cpp

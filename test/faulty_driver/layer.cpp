@@ -100,8 +100,9 @@ extern "C" cl_int clInitLayer(cl_uint entries, const Table* target, cl_uint* ent
   constexpr cl_uint kEntries = sizeof(Table) / sizeof(void*);
   std::memcpy(&real_table, target, std::min(entries, kEntries) * sizeof(void*));
   faulty_table = real_table;
-  for (const auto install : {InstallCompiler, InstallClocks, InstallLaunches, InstallCells,
-                             InstallMemory, InstallPrograms, InstallDevices, InstallCalls}) {
+  for (const auto install :
+       {InstallCompiler, InstallClocks, InstallLaunches, InstallCells, InstallGuards, InstallMemory,
+        InstallPrograms, InstallDevices, InstallCalls}) {
     install(faulty_table);
   }
   Log("loaded");

@@ -50,6 +50,7 @@ void InstallCompiler(Table& table);
 void InstallClocks(Table& table);
 void InstallLaunches(Table& table);
 void InstallCells(Table& table);
+void InstallGuards(Table& table);
 void InstallMemory(Table& table);
 void InstallPrograms(Table& table);
 void InstallDevices(Table& table);
