@@ -35,6 +35,7 @@ constexpr double kSteadyShareOfBurst = 0.9;
 constexpr size_t kIntervalsOfBurst = 3;
 
 constexpr const char* kBurnInCases = "health/burn_in/";
+constexpr const char* kBusyDetail = "the device is busy with other work";
 
 RowList RowsOf(const RowList& rows, std::string_view prefix) {
   RowList found = rows;
@@ -172,7 +173,7 @@ class Examiner {
   static HealthCheck Unmeasured(const char* name, const Row& row) {
     if (row.IsFailed()) return {name, Status::kFailed, row.reason};
     return {name, Status::kNotJudged,
-            row.skip_kind == SkipKind::kBusy ? "the device is busy with other work"
+            row.skip_kind == SkipKind::kBusy ? kBusyDetail
                                              : row.reason.substr(0, row.reason.find(':'))};
   }
 
@@ -351,7 +352,10 @@ std::string Health::Text() const {
 }
 
 Health JudgeHealth(const RunInfo& run, const std::vector<Row>& rows, bool finished) {
-  return {Examiner(run.device, rows).Checks(), finished && !run.has_filter};
+  const std::vector<HealthCheck> checks = Examiner(run.device, rows).Checks();
+  // A check that other work prevented might have failed on an idle device.
+  const bool was_prevented = std::ranges::count(checks, kBusyDetail, &HealthCheck::detail) > 0;
+  return {checks, finished && !run.has_filter && !was_prevented};
 }
 
 }  // namespace clgauge

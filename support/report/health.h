@@ -36,7 +36,8 @@ struct Health {
 const char* CodeOf(HealthCheck::Status status);
 HealthCheck::Status StatusWithCode(const std::string& code);
 
-// If the run has a filter, or has not `finished`, the verdict cannot be "pass".
+// The verdict cannot be "pass" if the run has a filter, if it has not `finished`, or if other work
+// on the device prevented a check.
 Health JudgeHealth(const RunInfo& run, const std::vector<Row>& rows, bool finished);
 
 }  // namespace clgauge

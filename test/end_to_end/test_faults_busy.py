@@ -114,6 +114,15 @@ def test_the_hosts_clock_is_no_way_out_on_a_shared_gpu(bench_all, gpu):
     assert run.skipped[FIRST]["kind"] == "busy"
 
 
+def test_health_does_not_pass_if_a_neighbour_prevents_a_check(run_program, gpu):
+    run = run_program("bench_all", "--health", "--max-memory=4M", "--benchmark_format=json",
+                      env=gpu(timer="durations:0.5", shorter_than_ns=2e6, **STEADY))
+    health = run.json["health"]
+    assert health["checks"][1] == {"name": "float", "status": "not_judged",
+                                   "detail": "the device is busy with other work"}
+    assert (run.status, health["verdict"]) == (0, "incomplete")
+
+
 def test_a_neighbours_turns_do_not_pass_for_a_slow_case(bench_all, gpu):
     kinds = [other_cases(bench_all, gpu(**neighbour), "--budget=0.001").skipped.get(LONG, {})
              .get("kind") for neighbour in ({}, STEADY)]
