@@ -10,7 +10,9 @@ add_library(faulty_driver SHARED
   memory.cpp
   neighbour.cpp
   programs.cpp
+  ${PROJECT_SOURCE_DIR}/support/system/linux/guarded_pages.cpp
 )
+target_link_libraries(faulty_driver PRIVATE fmt::fmt)
 target_include_directories(faulty_driver SYSTEM PRIVATE ${OPENCL_H_DIR})
 set_target_properties(faulty_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
 
