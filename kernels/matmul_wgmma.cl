@@ -147,7 +147,7 @@ INLINE void StoreThroughTma(Warp warp, uint* turn, uint2 corner, const float* su
   asm volatile("cp.async.bulk.commit_group;" ::: "memory");
 }
 
-// Stores the chunk with the number `chunk`. The warp's rows start at `corner`.
+// Stores columns 32 * chunk onwards of the warp's rows. Those rows start at `corner` in C.
 INLINE void StoreChunk(Warp warp, uint* turn, global float* c, uint2 corner, const float* sums,
                        int chunk) {
   corner.x += 32 * chunk;

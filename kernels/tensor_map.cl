@@ -16,6 +16,7 @@ typedef struct __attribute__((aligned(64))) {
 // KERNEL_param_INDEX. The operator & would give the address of a private copy.
 #define FIND_MAPS(address, name) asm volatile("cvta.param.u64 %0, " name " + 64;" : "=l"(address))
 
+// The PTX instruction that copies a box from global to local memory.
 #define BOX_TO_LOCAL "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
 // Starts to copy the box at (x, y) to the local address `to`, with zeros for what is beyond the

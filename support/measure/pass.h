@@ -90,7 +90,7 @@ class Pass {
   size_t group_size_;
   uint64_t slice_;
   uint64_t repeats_ = 1;
-  cl_uint next_argument_ = 1;
+  cl_uint next_argument_ = 1;  // Argument 0 is the one that SLICED declares.
   std::vector<Buffer> buffers_;
 };
 

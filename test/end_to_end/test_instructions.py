@@ -117,7 +117,7 @@ def test_nvidias_matrix_units(on_card, card, cases):
 
 
 # The TMA stores only whole chunks of 32 columns, and only if the size is a multiple of 4.
-# With 10 compute units, each round covers a whole band of tiles.
+# With 10 compute units, a round covers a whole band of tiles, so A is loaded by LOAD_BOX_TO_EVICT.
 @pytest.mark.parametrize("tile, size, units", [("128x256_wgmma", 260, 1), ("128x144_wgmma", 324, 1),
                                                ("64x72_wgmma", 325, 10), ("128x128_mma", 261, 1)])
 def test_the_product_of_halves(on_card, tile, size, units):
